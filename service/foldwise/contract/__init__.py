@@ -1,0 +1,1 @@
+"""Request and response shapes, light enough for a client to import."""

@@ -1,0 +1,68 @@
+"""What all requests and responses have in common."""
+
+from typing import Any, Generic, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic_core import PydanticCustomError
+
+from foldwise.errors import quoted, suggestion
+
+Label = bool | int | str
+Item = TypeVar("Item")
+
+
+class Request(BaseModel):
+    """Something that a client sends. An unknown field is refused, with the nearest name."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_fields(cls, data: Any) -> Any:
+        for name in data if isinstance(data, dict) else ():
+            if name not in cls.model_fields:
+                hint = f"There is no field {quoted(name)}. {suggestion(name, cls.model_fields)}"
+                raise PydanticCustomError("unknown_field", "{hint}", {"hint": hint})
+        return data
+
+
+class Response(BaseModel):
+    """Something that the service answers. An undefined number is written as null."""
+
+    model_config = ConfigDict(frozen=True, json_schema_serialization_defaults_required=True)
+
+
+class Notice(Response):
+    """A warning: something that was decided for the user, or that they should look at."""
+
+    code: str
+    detail: str
+    columns: list[str] = []
+
+
+class Problem(Response):
+    """An error, as RFC 9457 defines it."""
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    code: str = Field(description="Stable; for programs to branch on.")
+    detail: str = Field(description="The cause, and what to do.")
+
+
+class Paging(Request):
+    """Which part of a list to return."""
+
+    limit: int = Field(default=100, ge=1, le=10_000, description="Items in one page.")
+    cursor: str | None = Field(
+        default=None,
+        pattern=r"^[0-9]{1,15}$",
+        description="The `next_cursor` of the page before.",
+    )
+
+
+class Page(Response, Generic[Item]):
+    """One part of a list."""
+
+    items: list[Item]
+    next_cursor: str | None = Field(default=None, description="Null on the last page.")

@@ -1,0 +1,72 @@
+"""What can go wrong, in words for the user and with a stable code for programs."""
+
+import difflib
+from collections.abc import Iterable
+
+
+class FoldwiseError(Exception):
+    """A refusal whose `detail` names the cause and what to do."""
+
+    def __init__(self, code: str, detail: str) -> None:
+        super().__init__(code, detail)
+        self.code = code
+        self.detail = detail
+
+    def __str__(self) -> str:
+        return self.detail
+
+
+class InvalidInput(FoldwiseError, ValueError):
+    """The request, or the data in it, cannot be used as it is."""
+
+
+class TooLarge(FoldwiseError):
+    """The body, or the table in it, is past a size limit."""
+
+
+class NotFound(FoldwiseError):
+    """Nothing has this id."""
+
+
+class Conflict(FoldwiseError):
+    """The thing is not in a state that allows this."""
+
+
+class Unauthorized(FoldwiseError):
+    """The API key is missing or wrong."""
+
+
+class Forbidden(FoldwiseError):
+    """The request comes from a host name or a web page that is not trusted."""
+
+
+class Busy(FoldwiseError):
+    """The queue is full."""
+
+
+class Unavailable(FoldwiseError):
+    """The database cannot be used."""
+
+
+def quoted(value: object, limit: int = 80) -> str:
+    """A user's value, short and free of control characters, for use in a message."""
+    text = repr(value)
+    return text if len(text) <= limit else f"{text[: limit - 1]}…"
+
+
+def suggestion(name: str, known: Iterable[str]) -> str:
+    """A sentence that offers the nearest of the `known` names, or lists the first few."""
+    by_folded = {option.casefold(): option for option in known}
+    if nearest := difflib.get_close_matches(name[:200].casefold(), by_folded, n=1):
+        return f"Did you mean {quoted(by_folded[nearest[0]])}?"
+    options = [quoted(option) for option in list(by_folded.values())[:12]]
+    more = ", …" if len(by_folded) > len(options) else "."
+    return f"Choose from {', '.join(options)}{more}" if options else "Leave it out."
+
+
+def unknown_column(field: str, name: str, known: Iterable[str]) -> InvalidInput:
+    """The refusal of a request `field` that names a column which the table lacks."""
+    return InvalidInput(
+        "unknown_column",
+        f"`{field}` names {quoted(name)}, which is not a column. {suggestion(name, known)}",
+    )

@@ -1,0 +1,1 @@
+"""Training, evaluation and prediction, free of web, database and settings."""

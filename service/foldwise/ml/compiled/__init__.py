@@ -1,0 +1,1 @@
+"""Numba loops over arrays, one step per file."""

@@ -1,0 +1,1 @@
+"""Splits, the driver, metrics, curves and findings."""

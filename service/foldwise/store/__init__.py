@@ -1,0 +1,1 @@
+"""Tables, transactions, blobs and the job state machine."""

@@ -1,0 +1,1 @@
+"""Claims jobs, supervises the child that runs them, and records the outcome."""
