@@ -1,0 +1,127 @@
+"""The best way to part a column's categories in two. Missing counts as one more category.
+
+Each search leaves its first side at the front of `tally.levels`, and returns the gain and the
+length of that side.
+"""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foldwise.ml.compiled.impurity import NO_SPLIT, split_gain
+from foldwise.ml.compiled.jit import lowest_bit, step
+from foldwise.ml.compiled.layout import Growth, Node, Tally
+from foldwise.ml.compiled.tally import cell
+from foldwise.ml.compiled.threshold_split import best_prefix, empty_left, move_left
+
+FEW_LEVELS = 8
+"""Up to here every subset is tried, and none is charged for its luck."""
+
+CLASSES_TRIED = 4
+
+
+@step
+def best_categories(n_present: int, node: Node, growth: Growth, tally: Tally) -> tuple[float, int]:
+    """Search the splits that `growth` allows."""
+    if growth.one_vs_rest or n_present <= 3:
+        return _best_single(n_present, node, growth, tally)
+    if node.n_slots > 2 and n_present <= FEW_LEVELS:
+        return _best_subset(n_present, node, growth, tally)
+    gain, end = _best_by_share(n_present, node, growth, tally)
+    if n_present <= FEW_LEVELS:
+        return gain, end
+    # Many categories part any labels well. By chance alone they remove a share of the impurity
+    # that rises in line with their number, up to all of it when each row has its own.
+    gain += node.purity * (n_present - FEW_LEVELS) / (node.n_members - FEW_LEVELS)
+    return (gain if gain > 1e-9 else NO_SPLIT), end
+
+
+@step
+def sort_levels(levels: NDArray[np.uint32], keys: NDArray[np.float64], length: int) -> None:
+    """Shell sort of the first `length` levels by their keys, then by level."""
+    gap = length
+    while gap > 1:
+        gap = gap // 3 + 1 if gap > 12 else 1
+        for end in range(gap, length):
+            level, key, at = levels[end], keys[end], end
+            while at >= gap and (keys[at - gap], levels[at - gap]) > (key, level):
+                levels[at], keys[at] = levels[at - gap], keys[at - gap]
+                at -= gap
+            levels[at], keys[at] = level, key
+
+
+@step
+def _best_single(n_present: int, node: Node, growth: Growth, tally: Tally) -> tuple[float, int]:
+    best_gain, best = NO_SPLIT, 0
+    for index in range(n_present if n_present > 2 else 1):
+        empty_left(node, tally)
+        gain = split_gain(move_left(tally.levels[index], 1, node, tally), node, growth, tally)
+        if gain > best_gain:
+            best_gain, best = gain, index
+    _swap(tally.levels, 0, best)
+    return best_gain, 1
+
+
+@step
+def _best_subset(n_present: int, node: Node, growth: Growth, tally: Tally) -> tuple[float, int]:
+    # In Gray code order, each subset differs from the one before by one level.
+    empty_left(node, tally)
+    best_gain, best_subset = NO_SPLIT, 0
+    n_left = subset = 0
+    for turn in range(1, 1 << (n_present - 1)):
+        index = lowest_bit(turn)
+        subset ^= 1 << index
+        n_left += move_left(tally.levels[index], 2 * (subset >> index & 1) - 1, node, tally)
+        gain = split_gain(n_left, node, growth, tally)
+        if gain > best_gain:
+            best_gain, best_subset = gain, subset
+    end = 0
+    for index in range(n_present):
+        if best_subset >> index & 1:
+            _swap(tally.levels, end, index)
+            end += 1
+    return best_gain, end
+
+
+@step
+def _best_by_share(n_present: int, node: Node, growth: Growth, tally: Tally) -> tuple[float, int]:
+    # Exact for two classes (Breiman et al.). With more, the commonest each get a turn.
+    n_turns = 1 if node.n_slots == 2 else min(node.n_slots, CLASSES_TRIED)
+    best_gain, best_end, best_slot = NO_SPLIT, 0, 0
+    slot = -1
+    for _ in range(n_turns):
+        slot = _next_commonest(slot, node, tally)
+        _order_by_share(slot, n_present, node, tally)
+        gain, end = best_prefix(0, n_present, node, growth, tally)
+        if gain > best_gain:
+            best_gain, best_end, best_slot = gain, end, slot
+    if best_slot != slot:
+        _order_by_share(best_slot, n_present, node, tally)
+    return best_gain, best_end
+
+
+@step
+def _next_commonest(previous: int, node: Node, tally: Tally) -> int:
+    found = -1
+    for slot in range(node.n_slots):
+        total = tally.total[slot]
+        is_later = previous < 0 or (total, previous) < (tally.total[previous], slot)
+        if is_later and (found < 0 or total > tally.total[found]):
+            found = slot
+    return found
+
+
+@step
+def _order_by_share(slot: int, n_present: int, node: Node, tally: Tally) -> None:
+    for index in range(n_present):
+        size = 0
+        for other in range(node.n_slots):
+            size += tally.cells[cell(tally.levels[index], other, node.n_slots)]
+        tally.keys[index] = tally.cells[cell(tally.levels[index], slot, node.n_slots)] / size
+    sort_levels(tally.levels, tally.keys, n_present)
+
+
+@step
+def _swap(items: NDArray[Any], first: int, second: int) -> None:
+    items[first], items[second] = items[second], items[first]

@@ -1,0 +1,87 @@
+"""Sending rows down trees."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foldwise.ml.compiled.jit import kernel, step
+from foldwise.ml.compiled.layout import LEAF, LISTED, MASK, Trees
+
+LANES = 512
+"""Walks that advance together. They do not wait on each other's memory or branches."""
+
+
+@kernel
+def add_votes(
+    trees: Trees, values: NDArray[np.float64], lanes: NDArray[np.uint32], votes: NDArray[np.float64]
+) -> None:
+    """Add each tree's class shares to `votes`, in the order of the trees.
+
+    values: (rows, features); lanes: (3, LANES) of working space; votes: (rows, classes).
+    """
+    lane_row, lane_node, walking = lanes[0], lanes[1], lanes[2]
+    tree = row = 0
+    for first in range(0, len(trees.roots) * len(values), LANES):
+        n_lanes = min(LANES, len(trees.roots) * len(values) - first)
+        n_walking = 0
+        for lane in range(n_lanes):
+            lane_row[lane], lane_node[lane] = row, trees.roots[tree]
+            walking[np.uint64(n_walking)] = lane
+            n_walking += trees.nodes[lane_node[lane]].kind != LEAF
+            row += 1
+            if row == len(values):
+                tree, row = tree + 1, 0
+        while n_walking:
+            n_walking = _advance(trees, values, lane_row, lane_node, walking[:n_walking])
+        for lane in range(n_lanes):
+            leaf = trees.nodes[lane_node[lane]]
+            for index in range(leaf.start, leaf.stop):
+                count = trees.counts[index]
+                votes[lane_row[lane], count.label] += count.weight / leaf.size
+
+
+@step
+def _advance(
+    trees: Trees,
+    values: NDArray[np.float64],
+    lane_row: NDArray[np.uint32],
+    lane_node: NDArray[np.uint32],
+    walking: NDArray[np.uint32],
+) -> int:
+    n_walking = 0
+    for index in range(len(walking)):
+        lane = walking[index]
+        node = trees.nodes[lane_node[lane]]
+        child = node.child + _branch(node, values[lane_row[lane], node.feature], trees.listed)
+        lane_node[lane] = child
+        walking[np.uint64(n_walking)] = lane
+        n_walking += trees.nodes[child].kind != LEAF
+    return n_walking
+
+
+@step
+def _branch(node: Any, value: float, listed: NDArray[np.uint32]) -> np.uint64:
+    if value != value:
+        return np.uint64(node.missing_branch)
+    if node.kind == LISTED:
+        return np.uint64(_is_listed(node.cut, value, listed))
+    # Both answers are worked out and one is picked by arithmetic: the kind cannot be predicted.
+    is_mask = np.uint64(node.kind == MASK)
+    in_mask = node.cut >> np.uint64(np.int64(min(max(value, -1.0), 62.0)) + 1)
+    is_above = np.uint64(value > np.uint64(node.cut).view(np.float64))
+    return np.uint64((in_mask & is_mask) | (is_above & ~is_mask))
+
+
+@step
+def _is_listed(cut: np.uint64, code: float, listed: NDArray[np.uint32]) -> bool:
+    start, stop = np.int64(cut) >> 32, np.int64(cut) & 0xFFFFFFFF
+    while start < stop:
+        middle = (start + stop) >> 1
+        if listed[middle] == code:
+            return True
+        if listed[middle] < code:
+            start = middle + 1
+        else:
+            stop = middle
+    return False

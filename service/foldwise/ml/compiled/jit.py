@@ -1,0 +1,84 @@
+"""How loops are compiled, and where the result is cached.
+
+Compiled code here never allocates: callers pass in every array. That lets numba leave out
+reference counting, which would otherwise cost more than the work on a small tree node.
+"""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, ParamSpec, TypeVar, cast
+
+import numba
+import platformdirs
+from numba.core import event
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
+def _cache_folder() -> str:
+    # Numba notices an edit to a kernel's own file only, so the folder is named for all of them.
+    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+    root = numba.config.CACHE_DIR or platformdirs.user_cache_path("foldwise", appauthor=False)
+    return str(Path(root, hashlib.sha256(sources).hexdigest()[:16]))
+
+
+_CACHE_FOLDER = _cache_folder()
+
+
+def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Compile a function that Python calls. It runs without the GIL."""
+    # Numba reads the folder here. It is put back, as a model may be loaded in any program.
+    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
+    try:
+        compiled = numba.njit(function, cache=True, nogil=True, **_OPTIONS)
+    finally:
+        numba.config.CACHE_DIR = theirs
+    return cast(Callable[Arguments, Result], compiled)
+
+
+def step(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Compile a function that only other compiled code calls. It is inlined there."""
+    compiled = numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+    return cast(Callable[Arguments, Result], compiled)
+
+
+def _intrinsic_lowest_bit(_typing_context: Any, word: Any) -> Any:
+    def emit(context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        return builder.cttz(arguments[0], context.get_constant(numba.boolean, True))
+
+    return numba.int64(word), emit
+
+
+lowest_bit: Callable[[Any], int] = numba.extending.intrinsic(_intrinsic_lowest_bit)
+"""The position of the lowest set bit in a 64-bit word that is not zero."""
+
+
+@contextmanager
+def watch_compiling(on_change: Callable[[bool], None]) -> Iterator[None]:
+    """Report when compiling starts and ends. Loading from the cache does not count."""
+
+    class Watcher(event.Listener):  # type: ignore[misc]
+        depth = 0  # Guarded by numba's compiler lock.
+
+        def on_start(self, _event: Any) -> None:
+            self.depth += 1
+            if self.depth == 1:
+                on_change(True)
+
+        def on_end(self, _event: Any) -> None:
+            self.depth -= 1
+            if self.depth == 0:
+                on_change(False)
+
+    with event.install_listener("numba:compile", Watcher()):
+        yield
+
+
+def load_compiler() -> None:
+    """Pay numba's start-up, most of a second, before the first job needs it."""
+    numba.core.registry.cpu_target.target_context.refresh()

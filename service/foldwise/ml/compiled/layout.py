@@ -1,0 +1,109 @@
+"""The arrays that the tree grower reads, works in and writes."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Records = NDArray[Any]
+Integers = NDArray[np.int64]
+
+MISSING_LEVEL = 0
+"""The rank of a missing cell. A column's values have the ranks from 1, in order."""
+
+LEAF, THRESHOLD, MASK, LISTED = range(4)
+"""A node's `kind`, which says what its `cut` holds.
+
+THRESHOLD: the bits of a float; a larger value takes branch 1.
+MASK: bit `code + 1` is set for each category that takes branch 1.
+LISTED: `start << 32 | stop`, a sorted range of `Trees.listed`: the codes that take branch 1.
+"""
+
+MASK_BITS = 64
+
+NODE = np.dtype(
+    [
+        ("cut", "<u8"),
+        ("child", "<u4"),  # Branch b leads to node `child + b`, which comes after this one.
+        ("feature", "<u4"),
+        ("start", "<u4"),  # `Trees.counts[start:stop]` are the counts of all leaves below.
+        ("stop", "<u4"),
+        ("size", "<u4"),  # Training rows that reached the node, with their weights.
+        ("kind", "<u2"),
+        ("missing_branch", "<u2"),
+    ],
+    align=True,
+)
+COUNT = np.dtype([("label", "<u4"), ("weight", "<u4")], align=True)
+MEMBER = np.dtype([("row", "<u4"), ("label", "<u2"), ("weight", "<u2")], align=True)
+PENDING = np.dtype(
+    [(name, "<i8") for name in ("node", "start", "stop", "depth", "n_constant", "seed")],
+    align=True,
+)
+
+
+class Trees(NamedTuple):
+    """One or more trees, side by side in the same arrays."""
+
+    roots: Integers
+    nodes: Records  # NODE
+    counts: Records  # COUNT
+    listed: NDArray[np.uint32]
+
+
+class Ranked(NamedTuple):
+    """A job's features with each cell replaced by its rank, or level, in its column."""
+
+    ranks: NDArray[Any]  # (features, rows)
+    level_start: Integers  # Feature f's levels are `level_value[level_start[f]:level_start[f+1]]`.
+    level_value: NDArray[np.float64]
+    is_categorical: NDArray[np.bool_]
+
+
+class Growth(NamedTuple):
+    """How splits are chosen, and when growing stops."""
+
+    criterion: int
+    one_vs_rest: bool
+    max_features: int
+    max_depth: int
+    min_leaf: int
+    x_log_x: NDArray[np.float64]  # Of every count up to the tree's size, for entropy.
+
+
+class Tally(NamedTuple):
+    """Class counts of one node. Its classes are numbered from 0, in slots, to keep loops short."""
+
+    slot: NDArray[np.uint32]  # Of each label.
+    label: NDArray[np.uint32]  # Of each slot.
+    label_total: Integers  # Zero between nodes.
+    total: Integers  # By slot.
+    left: Integers  # By slot, on the first side of the split being tried.
+    cells: NDArray[np.int32]  # (levels, slots) of one feature, flat. Zero between features.
+    seen: NDArray[np.uint64]  # A bit per level. Zero between features.
+    seen_words: NDArray[np.uint64]  # A bit per word of `seen`. Zero between features.
+    levels: NDArray[np.uint32]  # Those present in the node.
+    keys: NDArray[np.float64]  # To sort `levels` by.
+
+
+class Node(NamedTuple):
+    """What every split of one node is measured against."""
+
+    n_slots: int
+    size: int
+    n_members: int
+    purity: float
+
+
+class Search(NamedTuple):
+    """Working space for the walk over nodes and features."""
+
+    members: Records  # MEMBER; each pending node owns a range.
+    spare: Records  # MEMBER
+    pending: Records  # PENDING
+    features: Integers  # A permutation, put back in order after each node.
+    swaps: Integers
+    constant: Integers  # A stack of the features that do not vary on the current path.
+    is_constant: NDArray[np.bool_]
+    best_levels: NDArray[np.uint32]
+    branch_of: NDArray[np.uint8]  # By level. Zero between nodes.

@@ -1,0 +1,105 @@
+"""The best split of one node, over the features that it may use."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from foldwise.ml.compiled.category_split import best_categories
+from foldwise.ml.compiled.draws import below
+from foldwise.ml.compiled.impurity import NO_SPLIT
+from foldwise.ml.compiled.jit import step
+from foldwise.ml.compiled.layout import MISSING_LEVEL, Growth, Node, Ranked, Records, Search, Tally
+from foldwise.ml.compiled.tally import clear_levels, count_levels
+from foldwise.ml.compiled.threshold_split import best_prefix
+
+
+class Split(NamedTuple):
+    """A way to part a node.
+
+    Numeric: the cut lies between the levels `low` and `high`, and `missing_branch` is -1 if the
+    node has no missing cell. Categorical: the sides are `search.best_levels[:low]` and
+    `search.best_levels[low:high]`.
+    """
+
+    gain: float
+    feature: int
+    low: int
+    high: int
+    missing_branch: int
+
+
+@step
+def best_split(
+    members: Records,
+    node: Node,
+    seed: int,
+    n_constant: int,
+    ranked: Ranked,
+    growth: Growth,
+    tally: Tally,
+    search: Search,
+) -> tuple[Split, int]:
+    """Returns the split, the first found on a tie, and the new height of `search.constant`."""
+    n_features = len(search.features)
+    best = Split(NO_SPLIT, 0, 0, 0, 0)
+    n_drawn = 0
+    # Like scikit-learn, draw past `max_features` only while there is no split at all.
+    while n_drawn < n_features and (n_drawn < growth.max_features or best.gain == NO_SPLIT):
+        feature = _draw_feature(n_drawn, seed, growth, search)
+        n_drawn += 1
+        if search.is_constant[feature]:
+            continue
+        n_levels = ranked.level_start[feature + 1] - ranked.level_start[feature]
+        n_present = count_levels(members, ranked.ranks[feature], n_levels, node.n_slots, tally)
+        if n_present == 1:
+            search.is_constant[feature] = True
+            search.constant[n_constant] = feature
+            n_constant += 1
+        elif ranked.is_categorical[feature]:
+            gain, end = best_categories(n_present, node, growth, tally)
+            if gain > best.gain:
+                best = Split(gain, feature, end, n_present, 0)
+                for index in range(n_present):
+                    search.best_levels[index] = tally.levels[index]
+        else:
+            best = _improve_by_threshold(best, feature, n_present, node, growth, tally)
+        clear_levels(n_present, node.n_slots, tally)
+        if best.gain >= -node.purity:  # Both sides are pure.
+            break
+    _undo_draws(n_drawn, search)
+    return best, n_constant
+
+
+@step
+def _improve_by_threshold(
+    best: Split, feature: int, n_present: int, node: Node, growth: Growth, tally: Tally
+) -> Split:
+    # Missing is the lowest level: a prefix from 0 sends it down branch 0, one from 1 does not.
+    has_missing = tally.levels[0] == MISSING_LEVEL
+    for first in range(1 + has_missing):
+        gain, end = best_prefix(first, n_present, node, growth, tally)
+        if gain > best.gain:
+            low: Any = np.int64(tally.levels[end - 1])
+            high: Any = np.int64(tally.levels[end])
+            best = Split(gain, feature, low, high, first if has_missing else -1)
+    return best
+
+
+@step
+def _draw_feature(n_drawn: int, seed: int, growth: Growth, search: Search) -> int:
+    features = search.features
+    other = n_drawn
+    if growth.max_features < len(features):
+        other += below(len(features) - n_drawn, seed, n_drawn)
+    search.swaps[n_drawn] = other
+    features[n_drawn], features[other] = features[other], features[n_drawn]
+    return int(features[n_drawn])
+
+
+@step
+def _undo_draws(n_drawn: int, search: Search) -> None:
+    # A node's draws then follow from its own seed, whatever was grown before it.
+    features = search.features
+    for index in range(n_drawn - 1, -1, -1):
+        other = search.swaps[index]
+        features[index], features[other] = features[other], features[index]

@@ -1,0 +1,131 @@
+"""Carrying out a split: writing its test into the node, and parting the node's rows."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foldwise.ml.compiled.category_split import sort_levels
+from foldwise.ml.compiled.jit import step
+from foldwise.ml.compiled.layout import (
+    LISTED,
+    MASK,
+    MASK_BITS,
+    MISSING_LEVEL,
+    THRESHOLD,
+    Ranked,
+    Records,
+    Search,
+    Tally,
+)
+from foldwise.ml.compiled.node_split import Split
+
+
+@step
+def split_numbers(record: Any, members: Records, split: Split, ranked: Ranked, spare: Records) -> int:
+    """Apply a threshold. Returns the number of members that take branch 0, which come first."""
+    ranks = ranked.ranks[split.feature]
+    missing_is_high = split.missing_branch == 1
+    n_low = low_size = 0
+    for index in range(len(members)):
+        level = np.int64(ranks[members[index].row])
+        is_low = (level <= split.low) & ~((level == MISSING_LEVEL) & missing_is_high)
+        low_size += members[index].weight * is_low
+        n_low = _place(members, index, is_low, n_low, spare)
+    _append_spare(members, n_low, spare)
+
+    first = ranked.level_start[split.feature]
+    low, high = ranked.level_value[first + split.low], ranked.level_value[first + split.high]
+    # Halved first, so that the sum cannot overflow. Neighbouring floats can round up to `high`.
+    middle = low / 2 + high / 2
+    record.kind = THRESHOLD
+    record.cut = np.float64(middle if low <= middle < high else low).view(np.uint64)
+    heavier_branch = 2 * low_size < record.size
+    record.missing_branch = heavier_branch if split.missing_branch < 0 else split.missing_branch
+    return n_low
+
+
+@step
+def split_categories(
+    record: Any,
+    members: Records,
+    split: Split,
+    ranked: Ranked,
+    tally: Tally,
+    search: Search,
+    listed: NDArray[np.uint32],
+    n_listed: int,
+) -> tuple[int, int]:
+    """Apply a subset. Returns the members that take branch 0, and the new length of `listed`."""
+    ranks = ranked.ranks[split.feature]
+    # The lighter side is named, so that a category which the node never saw joins the heavier.
+    named = search.best_levels[: split.low]
+    _set_branch(named, 1, search)
+    named_size = 0
+    for index in range(len(members)):
+        named_size += members[index].weight * np.int64(search.branch_of[ranks[members[index].row]])
+    if 2 * named_size > record.size:
+        _set_branch(named, 0, search)
+        named = search.best_levels[split.low : split.high]
+        _set_branch(named, 1, search)
+
+    n_others = 0
+    for index in range(len(members)):
+        is_other = search.branch_of[ranks[members[index].row]] == 0
+        n_others = _place(members, index, is_other, n_others, search.spare)
+    _append_spare(members, n_others, search.spare)
+    record.missing_branch = search.branch_of[MISSING_LEVEL]
+    _set_branch(named, 0, search)
+
+    if ranked.level_start[split.feature + 1] - ranked.level_start[split.feature] <= MASK_BITS:
+        _write_mask(record, named)
+        return n_others, n_listed
+    return n_others, _write_list(record, named, tally, listed, n_listed)
+
+
+@step
+def _write_mask(record: Any, levels: NDArray[np.uint32]) -> None:
+    mask = np.uint64(0)
+    for index in range(len(levels)):
+        mask |= np.uint64(levels[index] != MISSING_LEVEL) << np.uint64(levels[index])
+    record.kind = MASK
+    record.cut = mask
+
+
+@step
+def _write_list(
+    record: Any, levels: NDArray[np.uint32], tally: Tally, listed: NDArray[np.uint32], start: int
+) -> int:
+    for index in range(len(levels)):
+        tally.keys[index] = 0.0
+    sort_levels(levels, tally.keys, len(levels))
+    stop = start
+    for index in range(len(levels)):
+        if levels[index] != MISSING_LEVEL:
+            listed[stop] = levels[index] - 1
+            stop += 1
+    record.kind = LISTED
+    record.cut = start << 32 | stop
+    return stop
+
+
+@step
+def _set_branch(levels: NDArray[np.uint32], branch: int, search: Search) -> None:
+    for index in range(len(levels)):
+        search.branch_of[levels[index]] = branch
+
+
+@step
+def _place(members: Records, index: int, stays: Any, n_staying: int, spare: Records) -> int:
+    # Written to both sides, as a branch here would be mispredicted half the time.
+    whole, spare_whole = members.view(np.uint64), spare.view(np.uint64)
+    member = whole[index]
+    whole[np.uint64(n_staying)] = member
+    spare_whole[np.uint64(index - n_staying)] = member
+    return n_staying + int(stays)
+
+
+@step
+def _append_spare(members: Records, n_staying: int, spare: Records) -> None:
+    for index in range(len(members) - n_staying):
+        members[np.uint64(n_staying + index)] = spare[index]

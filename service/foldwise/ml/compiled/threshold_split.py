@@ -1,0 +1,44 @@
+"""The best cut of levels that stand in an order."""
+
+from typing import Any
+
+import numpy as np
+
+from foldwise.ml.compiled.impurity import NO_SPLIT, split_gain
+from foldwise.ml.compiled.jit import step
+from foldwise.ml.compiled.layout import Growth, Node, Tally
+from foldwise.ml.compiled.tally import cell
+
+
+@step
+def empty_left(node: Node, tally: Tally) -> None:
+    """Start a split with nothing on its first side."""
+    for slot in range(node.n_slots):
+        tally.left[slot] = 0
+
+
+@step
+def move_left(level: Any, sign: int, node: Node, tally: Tally) -> int:
+    """Move a level's rows to the first side, or with sign -1 back. Returns the change in size."""
+    moved = 0
+    for slot in range(node.n_slots):
+        weight = sign * tally.cells[cell(level, slot, node.n_slots)]
+        tally.left[slot] += weight
+        moved += weight
+    return moved
+
+
+@step
+def best_prefix(
+    first: int, n_present: int, node: Node, growth: Growth, tally: Tally
+) -> tuple[float, int]:
+    """The best gain from setting `tally.levels[first:end]` against the rest, and that `end`."""
+    empty_left(node, tally)
+    best_gain, best_end = NO_SPLIT, 0
+    n_left = 0
+    for end in range(first + 1, n_present):
+        n_left += move_left(tally.levels[np.uint64(end - 1)], 1, node, tally)
+        gain = split_gain(n_left, node, growth, tally)
+        best_end = end if gain > best_gain else best_end
+        best_gain = gain if gain > best_gain else best_gain
+    return best_gain, best_end
