@@ -1,0 +1,136 @@
+"""From cells to the numbers that a learner sees, in training and in prediction alike."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import polars as pl
+from pydantic import BaseModel, ConfigDict
+
+from foldwise.cells import columnar
+from foldwise.cells.categories import UNSEEN, Lookup, as_labels, spell_values
+from foldwise.cells.columnar import Codes, Floats
+from foldwise.cells.rule import CellRule
+from foldwise.contract.base import Label
+from foldwise.errors import InvalidInput, quoted
+
+__all__ = ["UNSEEN", "Coder", "CoderType", "code_column"]
+
+CoderType = Literal["numeric", "categorical", "datetime"]
+
+_TEXT = (pl.String, pl.Categorical, pl.Enum)
+_EXPECTED = {"numeric": "a number", "datetime": "a date", "categorical": "a single value"}
+
+
+class Coder(BaseModel):
+    """Gives a column's numbers, category indices or seconds since 1970; NaN is missing."""
+
+    model_config = ConfigDict(frozen=True)
+
+    name: str
+    type: CoderType
+    categories: tuple[str, ...] = ()
+    rule: CellRule
+
+    @cached_property
+    def _reads(self) -> CoderType:
+        return "datetime" if self.type == "numeric" and self.rule.type == "datetime" else self.type
+
+    @cached_property
+    def _read(self) -> Callable[[object], float]:
+        if self._reads == "categorical":
+            return Lookup(self.categories, self.rule)
+        return self.rule.number if self._reads == "numeric" else self.rule.moment
+
+    def labels(self) -> list[Label]:
+        """The categories as class labels, in their order, which is sorted."""
+        return as_labels(self.categories, self.rule)
+
+    def encode_values(self, values: Sequence[object]) -> Floats:
+        """Encode Python values of any mix of types."""
+        read = self._read
+        try:
+            return np.array([read(value) for value in values], dtype=np.float64)
+        except ValueError:
+            row = next(row for row, value in enumerate(values) if not self._accepts(value))
+            raise self._refusal(row, values[row]) from None
+
+    def encode(self, cells: pl.Series) -> Floats:
+        """Encode a column of raw text or of any type."""
+        dtype = cells.dtype
+        if self._reads == "numeric" and (dtype.is_numeric() or dtype == pl.Boolean):
+            return self._without_markers(columnar.floats(cells))
+        if self._reads == "datetime" and isinstance(dtype, pl.Datetime | pl.Date):
+            return columnar.seconds(cells)
+        if isinstance(dtype, _TEXT):
+            return self._encode_texts(cells)
+        if dtype.is_integer() and len(cells) > columnar.FEW:
+            return self._encode_texts(cells.cast(pl.String))
+        return self.encode_values(cells.to_list())
+
+    def _encode_texts(self, cells: pl.Series) -> Floats:
+        texts, codes = columnar.factorise(cells)
+        texts = texts.fill_null("") if texts.has_nulls() else texts
+        if self._reads == "numeric":
+            values = self._without_markers(columnar.common_numbers(texts, self.rule.decimal))
+        elif self._reads == "datetime" and not self.rule.missing:
+            values = columnar.common_moments(texts, self.rule.day_first)
+        else:
+            values = np.full(len(texts), np.nan)
+        left = np.isnan(values)
+        refused = []
+        for index, text in zip(np.flatnonzero(left), columnar.pick(texts, left), strict=True):
+            try:
+                values[index] = self._read(text)
+            except ValueError:
+                refused.append(index)
+        if refused and len(rows := np.flatnonzero(np.isin(codes, refused))):
+            raise self._refusal(int(rows[0]), cells[int(rows[0])])
+        return np.append(values, np.nan).take(codes)
+
+    def _without_markers(self, values: Floats) -> Floats:
+        if self.rule.missing:
+            values[np.isin(values, list(self.rule.missing_numbers))] = np.nan
+        return values
+
+    def _accepts(self, value: object) -> bool:
+        try:
+            self._read(value)
+        except ValueError:
+            return False
+        return True
+
+    def _refusal(self, row: int, value: object) -> InvalidInput:
+        return InvalidInput(
+            "invalid_cell",
+            f"Row {row}, column {quoted(self.name)} holds {quoted(value)}, which is not "
+            f"{_EXPECTED[self._reads]}. Correct it, or leave it empty if it is missing.",
+        )
+
+
+def code_column(
+    name: str, column: pl.Series, rule: CellRule, as_type: CoderType
+) -> tuple[Coder, Floats]:
+    """The coder of a stored column, with the categories that it holds, and its values."""
+    if as_type != "categorical":
+        coder = Coder(name=name, type=as_type, rule=rule)
+        return coder, coder.encode(column)
+    texts, codes = _spelled(column, rule)
+    present = np.flatnonzero(np.bincount(codes, minlength=len(texts))[: len(texts)]).tolist()
+    labels = as_labels([texts[index] for index in present], rule)
+    order = [index for _, index in sorted(zip(labels, present, strict=True))]
+    ranks = np.full(len(texts) + 1, np.nan)
+    ranks[order] = np.arange(len(order))
+    categories = tuple(texts[index] for index in order)
+    return Coder(name=name, type=as_type, categories=categories, rule=rule), ranks.take(codes)
+
+
+def _spelled(column: pl.Series, rule: CellRule) -> tuple[list[str], Codes]:
+    """Texts, and each row's index into them; a missing value is one past the end."""
+    if rule.type not in ("numeric", "datetime"):
+        texts, codes = columnar.factorise(column)
+        return texts.to_list(), codes
+    values = columnar.floats(column) if rule.type == "numeric" else columnar.seconds(column)
+    distinct = np.unique(values)  # NaN sorts last, and is searched as such.
+    return spell_values(distinct[~np.isnan(distinct)].tolist(), rule), distinct.searchsorted(values)
