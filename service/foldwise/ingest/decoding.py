@@ -1,0 +1,90 @@
+"""Bytes to text."""
+
+import codecs
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TextIO
+
+import chardet
+
+from foldwise.contract.base import Notice
+from foldwise.errors import InvalidInput
+from foldwise.ingest.grid import Task
+from foldwise.ingest.unpack import blocks, first_bytes
+
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_CODE_PAGES = (
+    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
+    *("cp932", "cp949", "gb18030", "big5"),
+)
+_SAMPLE_BYTES = 8_192
+
+
+@dataclass(frozen=True)
+class Text:
+    """A text file and its encoding."""
+
+    path: Path
+    encoding: str
+    warnings: tuple[Notice, ...] = ()
+
+    @contextmanager
+    def open(self) -> Iterator[TextIO]:
+        """The text without its byte order mark, with every line end as a line feed."""
+        try:
+            with self.path.open(encoding=self.encoding) as stream:
+                if stream.read(1) != "\ufeff":
+                    stream.seek(0)
+                yield stream
+        except UnicodeError as error:
+            raise InvalidInput(
+                "wrong_encoding",
+                f"The file is not all {self.encoding} text ({str(error)[:160]}). Name its "
+                "encoding with the `encoding` option, or save it as UTF-8.",
+            ) from None
+
+
+def decode(path: Path, task: Task) -> Text:
+    """The file with the encoding that the user named, or that its bytes suggest."""
+    if task.options.encoding:
+        return Text(path, codecs.lookup(task.options.encoding).name)
+    found = chardet.detect(
+        _sample(path),
+        include_encodings=_UNICODE + _CODE_PAGES,
+        no_match_encoding=None,
+        compat_names=False,
+    )["encoding"]
+    if found is None:
+        raise InvalidInput(
+            "unsupported_format",
+            "The file is binary, and is not xlsx or Parquet. Send CSV, TSV, xlsx, Parquet, JSON, "
+            "ARFF or LIBSVM; if it is text, name its `encoding`.",
+        )
+    if found in _UNICODE:
+        return Text(path, found.removesuffix("-sig"))
+    known = task.like.read_as.encoding if task.like else None
+    if known and not known.startswith("utf"):
+        return Text(path, known)
+    detail = (
+        f"The file is not Unicode, and was read as {found}. If letters look wrong, name the "
+        "right one with the `encoding` option."
+    )
+    return Text(path, found, (Notice(code="encoding_guessed", detail=detail),))
+
+
+def _sample(path: Path) -> bytes:
+    """The cells that are not ASCII, wherever they are: the others say nothing of the encoding."""
+    head = first_bytes(path, _SAMPLE_BYTES)
+    if head.count(0) * 100 > len(head):  # UTF-16 and UTF-32 cannot be cut at single bytes.
+        return head
+    cells: dict[bytes, None] = {}
+    with path.open("rb") as stream:
+        telling = (block + stream.readline(_SAMPLE_BYTES) for block in blocks(stream, 2**16))
+        for _, block in zip(range(8), (b for b in telling if not b.isascii()), strict=False):
+            cells |= {cell: None for cell in re.split(rb"[\r\n\t,;]", block) if not cell.isascii()}
+            if sum(map(len, cells)) > _SAMPLE_BYTES:
+                break
+    return b" ".join(cells)[:_SAMPLE_BYTES] or head

@@ -1,0 +1,185 @@
+"""CSV, TSV and their kin."""
+
+from array import array
+from collections.abc import Iterable, Iterator
+from csv import Error as CsvError
+from dataclasses import replace
+from itertools import chain, islice
+from typing import TextIO, cast
+
+import numpy as np
+import polars as pl
+
+from foldwise.cells.columnar import own_categorical
+from foldwise.contract.datasets import Quote, ReadAs
+from foldwise.errors import InvalidInput, quoted
+from foldwise.ingest.decoding import Text
+from foldwise.ingest.dialect import Dialect, find_dialect, stated_delimiter
+from foldwise.ingest.grid import BATCH_CELLS, Grid, Task, no_rows, text_frame
+from foldwise.ingest.layout import HEAD_ROWS, Layout, find_layout
+from foldwise.ingest.margins import trim_margins
+from foldwise.ingest.regular import survey
+
+Record = tuple[int, list[str]]
+
+_HEAD_CHARACTERS = 2**18
+_LONG_LINE = 2**20
+
+
+def read_delimited(text: Text, task: Task) -> Grid:
+    """The table in a delimited text file."""
+    with text.open() as stream:
+        head = _head(_lines(stream, task), task)
+    if not any(line.strip() for line in head):
+        raise no_rows()
+    dialect = find_dialect(head, task)
+    if task.options.format == "tsv" and not task.options.delimiter:
+        dialect = replace(dialect, delimiter="\t")
+    try:
+        return _read(text, dialect, len(head), task)
+    except InvalidInput as error:
+        # Tab-separated text is as often written without quoting as with it.
+        if error.code != "unclosed_quote" or dialect.delimiter != "\t" or task.options.quote:
+            raise
+    return _read(text, Dialect("\t", None), len(head), task)
+
+
+def _read(text: Text, dialect: Dialect, n_head: int, task: Task) -> Grid:
+    with text.open() as stream:
+        records = _records(_lines(stream, task), dialect)
+        top = list(islice(records, n_head))
+        task.check_size(1, max(len(cells) for _, cells in top) - 1)
+        layout = find_layout([cells for _, cells in top], task)
+        body = top[layout.first_row :]
+        if not body:
+            raise no_rows()
+        read_as = ReadAs(
+            format="tsv" if dialect.delimiter == "\t" else "csv",
+            encoding=text.encoding,
+            delimiter=dialect.delimiter,
+            quote=cast(Quote, dialect.quote or "none"),
+        )
+        grid = layout.grid(read_as)
+        if not _read_regular(text, dialect, body, grid, task):
+            _read_irregular(chain(body, records), layout, grid, task)
+    return trim_margins(grid, task)
+
+
+def _lines(stream: TextIO, task: Task) -> Iterator[str]:
+    for line in stream:
+        if len(line) > _LONG_LINE:  # Refuse a line of too many cells before it is split.
+            delimiters = task.options.delimiter or ",;\t|"
+            bare = line if '"' not in line else line.partition('"')[0]
+            task.check_size(1, max(map(bare.count, delimiters)))
+        yield line
+
+
+def _head(lines: Iterator[str], task: Task) -> list[str]:
+    head = list(islice(lines, (task.options.skip_rows or 0) + 12))
+    size = sum(map(len, head))
+    for line in islice(lines, HEAD_ROWS - 12):
+        if (size := size + len(line)) > _HEAD_CHARACTERS:
+            break
+        head.append(line)
+    return head
+
+
+def _records(lines: Iterable[str], dialect: Dialect) -> Iterator[Record]:
+    """Each record's first line number and cells. An open quote may not swallow other lines."""
+    consumed: list[str] = []
+
+    def remembered() -> Iterator[str]:
+        for line in lines:
+            consumed.append(line)
+            yield line
+        consumed.append("\n")  # So that a quote left open on the last line spans two.
+        yield "\n"
+
+    number = 1
+    for cells in dialect.split(remembered()):
+        if len(consumed) > 1:
+            try:
+                list(dialect.split(consumed, strict=True))
+            except CsvError:
+                raise InvalidInput(
+                    "unclosed_quote",
+                    f"A quote opens on line {number} ({quoted(consumed[0].rstrip())}) and is not "
+                    "closed. The file may be cut short; if quotes are ordinary characters in it, "
+                    "pass `quote=none`.",
+                ) from None
+        yield number, [] if number == 1 and stated_delimiter(consumed[0]) else cells
+        number += len(consumed)
+        consumed.clear()
+
+
+def _read_regular(text: Text, dialect: Dialect, body: list[Record], grid: Grid, task: Task) -> bool:
+    """Fill the grid at polars' speed, if the file allows that."""
+    first_line, width = body[0][0], len(grid.names)
+    shape = survey(text.path, dialect, first_line - 1) if text.encoding == "utf-8" else None
+    if shape is None or width == 1 or shape.n_delimiters != shape.n_rows * (width - 1):
+        return False
+    task.check_size(shape.n_rows, width)
+    # A column of few distinct cells takes a quarter of the memory as codes.
+    sample = [cells for _, cells in body if len(cells) == width]
+    repeating = {
+        str(index): own_categorical()
+        for index, cells in enumerate(zip(*sample, strict=True))
+        if len(set(cells)) < 0.9 * len(cells)
+    }
+    rows = pl.scan_csv(
+        text.path,
+        has_header=False,
+        separator=dialect.delimiter,
+        quote_char=dialect.quote,
+        skip_lines=first_line - 1,
+        schema={str(index): pl.String for index in range(width)},
+        empty_string_is_null=False,
+        truncate_ragged_lines=False,
+        glob=False,
+    )
+    try:
+        frame = rows.cast(repeating).collect()  # type: ignore[arg-type]
+    except pl.exceptions.PolarsError:
+        return False
+    if frame.height != shape.n_rows + shape.n_trailing_blanks:
+        return False
+    grid.columns = frame.head(shape.n_rows).get_columns()
+    if shape.n_lines == shape.n_rows:
+        grid.lines = np.arange(first_line, first_line + shape.n_rows)
+    return True
+
+
+def _read_irregular(records: Iterable[Record], layout: Layout, grid: Grid, task: Task) -> None:
+    """Fill the grid record by record, so that a fault can be named by its line."""
+    width = len(grid.names)
+    frames, batch = [], []
+    lines, short = array("q"), array("q")
+    for number, cells in records:
+        if len(cells) != width:
+            if len(cells) <= 1 and not "".join(cells).strip("\x1a\0 \t") and width > 1:
+                continue
+            if any(cell.strip() for cell in cells[width:]):
+                raise _too_long(number, cells, width, grid)
+            if len(cells) < layout.n_cells:
+                short.append(number)
+            cells = cells[:width] + [""] * (width - len(cells))
+        lines.append(number)
+        batch.append(cells)
+        if len(batch) * width >= BATCH_CELLS:
+            task.check_size(len(lines), width)
+            frames.append(text_frame(batch, width))
+            batch = []
+    task.check_size(len(lines), width)
+    grid.columns = pl.concat([*frames, text_frame(batch, width)]).get_columns()
+    grid.lines = np.array(lines, dtype=np.int64)
+    grid.short_lines = np.array(short, dtype=np.int64)
+
+
+def _too_long(number: int, cells: list[str], width: int, grid: Grid) -> InvalidInput:
+    extra = next(cell for cell in cells[width:] if cell.strip())
+    return InvalidInput(
+        "ragged_row",
+        f"The row on line {number} has {len(cells)} cells where the table has {width} columns; "
+        f"{quoted(extra)} is left over. Put quotes around a cell that holds "
+        f"{quoted(grid.read_as.delimiter)}, or check the `delimiter` and `skip_rows` options.",
+    )

@@ -1,0 +1,127 @@
+"""A column of text as its distinct cells, so that typing does the work once for each."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from foldwise.cells import columnar
+from foldwise.cells.columnar import FEW, Codes, Floats, Mask
+from foldwise.cells.rule import CellRule
+from foldwise.cells.text import UNTRIMMED, trim
+
+Counts = NDArray[np.int64]
+
+_PROBED_CELLS = 2_000
+
+
+@dataclass(frozen=True)
+class Distinct:
+    """Trimmed texts that are not markers, and may repeat. A missing cell's code is past the end."""
+
+    texts: pl.Series
+    counts: Counts
+    codes: Codes
+    # Markers other than the empty cell, with their counts.
+    markers: dict[str, int]
+
+    @classmethod
+    def of(cls, cells: pl.Series, rule: CellRule) -> "Distinct":
+        """The distinct cells of a column; all of them, if so few repeat that hashing is a waste."""
+        if cells.dtype == pl.String and _seldom_repeats(cells) and not cells.has_nulls():
+            texts, codes = cells, np.arange(len(cells), dtype=np.uint32)
+            counts = np.ones(len(cells), dtype=np.int64)
+        else:
+            texts, codes = columnar.factorise(cells)  # type: ignore[assignment]
+            counts = np.bincount(codes, minlength=len(texts))[: len(texts)]
+        texts = _trimmed(texts)
+        marked = _among(texts, rule.markers)
+        kept = (counts > 0) & ~marked
+        if kept.all():
+            return cls(texts, counts, codes, {})
+        markers = tally(columnar.pick(texts, marked), counts[marked])
+        return cls(texts, counts, codes, markers).only(kept)
+
+    def only(self, kept: Mask) -> "Distinct":
+        """The same column, where every other text is missing."""
+        moved = np.full(len(kept) + 1, np.count_nonzero(kept), dtype=np.uint32)
+        moved[:-1][kept] = np.arange(moved[-1])
+        texts = self.texts.filter(pl.Series(kept))
+        return Distinct(texts, self.counts[kept], moved.take(self.codes), self.markers)
+
+    def sample(self) -> list[str]:
+        """A few texts from all over, the same ones in whatever order the parser met them."""
+        if len(self.texts) <= FEW:
+            return self.texts.to_list()
+        codes = self.codes[:: max(1, len(self.codes) // (5 * FEW))]
+        spread = np.array(list(dict.fromkeys(codes[codes < len(self.texts)].tolist())), dtype=int)
+        if len(spread) < FEW // 4:
+            return self.texts.sort().gather_every(len(self.texts) // FEW).to_list()
+        return self.texts.gather(spread[:: max(1, len(spread) // FEW)]).to_list()
+
+    def first(self, mask: Mask) -> tuple[int, str]:
+        """The first row whose text is in `mask`, and that text."""
+        row = int(np.append(mask, False).take(self.codes).argmax())
+        return row, self.texts[int(self.codes[row])]
+
+    def complete(self, values: Floats, read: Callable[[str], float]) -> Mask:
+        """Fill the NaNs of `values` by `read`, and return the texts that it refuses."""
+        strays = np.zeros(len(values), dtype=bool)
+        if (left := np.isnan(values)).any():
+            known: dict[str, float | None] = {}
+            for index, text in zip(
+                np.flatnonzero(left), columnar.pick(self.texts, left), strict=True
+            ):
+                if text not in known:
+                    known[text] = attempt(read, text)
+                if (value := known[text]) is None:
+                    strays[index] = True
+                else:
+                    values[index] = value
+        return strays
+
+    def expand(self, values: pl.Series) -> pl.Series:
+        """One value for each text, as one for each row."""
+        return values.extend_constant(None, 1).gather(self.codes)
+
+
+def attempt(read: Callable[[str], float], text: str) -> float | None:
+    """What a rule's reader gives, or None where it refuses."""
+    try:
+        return read(text)
+    except ValueError:
+        return None
+
+
+def tally(texts: list[str], counts: Counts) -> dict[str, int]:
+    """The rows that hold each text other than the empty one."""
+    totals: dict[str, int] = {}
+    for text, count in zip(texts, counts.tolist(), strict=True):
+        if text and count:
+            totals[text] = totals.get(text, 0) + count
+    return totals
+
+
+def _seldom_repeats(cells: pl.Series) -> bool:
+    if len(cells) < 5 * _PROBED_CELLS:
+        return False
+    probe = cells.gather_every(len(cells) // _PROBED_CELLS)
+    return probe.n_unique() > 0.8 * len(probe)
+
+
+def _trimmed(texts: pl.Series) -> pl.Series:
+    if len(texts) <= FEW:
+        return pl.Series([trim(text) for text in texts.to_list()], dtype=pl.String)
+    untrimmed = columnar.matching(texts, UNTRIMMED)
+    if not untrimmed.any():
+        return texts
+    fresh = [trim(text) for text in columnar.pick(texts, untrimmed)]
+    return texts.clone().scatter(np.flatnonzero(untrimmed), pl.Series(fresh, dtype=pl.String))
+
+
+def _among(texts: pl.Series, markers: frozenset[str]) -> Mask:
+    if len(texts) <= FEW:
+        return np.array([text in markers for text in texts.to_list()], dtype=bool)
+    return texts.is_in(list(markers)).to_numpy()

@@ -1,0 +1,79 @@
+"""Which decimal mark, and which order of day and month, the cells of a file bear out."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import polars as pl
+
+from foldwise.cells.columnar import FEW
+from foldwise.cells.moments import EITHER_ORDER, parse_moment
+from foldwise.cells.numbers import split_number
+from foldwise.contract.datasets import DecimalMark
+
+_ANY_MARK = r"[0-9][.,]|[.,][0-9]"
+_THREE_PLACES = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*$"
+_PAST_TWELVE = r"^(?:[0-9]{1,2}[-/.] ?)?(?:1[3-9]|[23][0-9])[-/.]"
+_POINT_CURRENCIES = {"$", "US$", "£", "¥", "₹", "USD", "GBP"}
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What one column settles, and a cell of it that could be read either way."""
+
+    decimal: DecimalMark | None = None
+    either_number: str | None = None
+    day_first: bool | None = None
+    either_date: str | None = None
+
+
+def weigh(texts: pl.Series) -> Evidence:
+    """The evidence in the trimmed texts of a column."""
+    marks: Counter[DecimalMark] = Counter()
+    orders: Counter[bool] = Counter()
+    either_numbers, either_dates = [], []
+    for text in _some(texts, _ANY_MARK, _THREE_PLACES):
+        point, comma = split_number(text, "."), split_number(text, ",")
+        if point and (comma is None or point[1] in _POINT_CURRENCIES):
+            marks["."] += 1
+        elif comma and point is None:
+            marks[","] += 1
+        elif point != comma:
+            either_numbers.append(text)
+    for text in _some(texts, EITHER_ORDER, _PAST_TWELVE):
+        by_day, by_month = parse_moment(text, True), parse_moment(text, False)
+        if (by_day is None) != (by_month is None):
+            orders[by_month is None] += 1
+        elif by_day != by_month:
+            either_dates.append(text)
+    return Evidence(
+        decimal=("," if marks[","] > marks["."] else ".") if marks else None,
+        either_number=min(either_numbers, default=None),
+        day_first=orders[True] >= orders[False] if orders else None,
+        either_date=min(either_dates, default=None),
+    )
+
+
+def agreed(evidence: Iterable[Evidence]) -> Evidence:
+    """What all the columns that settle something agree on."""
+    evidence = list(evidence)
+    marks = {each.decimal for each in evidence} - {None}
+    orders = {each.day_first for each in evidence} - {None}
+    return Evidence(
+        decimal=marks.pop() if len(marks) == 1 else None,
+        day_first=orders.pop() if len(orders) == 1 else None,
+    )
+
+
+def _some(texts: pl.Series, pattern: str, kind: str) -> list[str]:
+    """A few of the texts that match `pattern`: some that are of the `kind`, and some that aren't."""
+    if len(texts) <= FEW:
+        found = sorted(filter(re.compile(pattern).search, texts.to_list()))
+        of_kind = re.compile(kind).search
+        return [t for t in found if of_kind(t)][:20] + [t for t in found if not of_kind(t)][:20]
+    matches = texts.filter(texts.str.contains(pattern))
+    if matches.is_empty():
+        return []
+    mask = matches.str.contains(kind)
+    return [text for part in (mask, ~mask) for text in matches.filter(part).bottom_k(20)]

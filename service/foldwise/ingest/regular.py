@@ -1,0 +1,74 @@
+"""Whether delimited text follows RFC 4180 so closely that polars can be trusted with it.
+
+Polars is undefined on stray quotes and pads short rows without a word, so one quick pass counts
+the quotes, delimiters and line ends first. The count also bounds the table before it is built.
+"""
+
+import codecs
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from foldwise.ingest.dialect import Dialect
+from foldwise.ingest.unpack import blocks
+
+_LINE_FEED, _RETURN = b"\n\r"
+_LONGEST_LINE = 2**24
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Counts over the rows of a file. A quoted cell may span lines."""
+
+    n_rows: int
+    n_lines: int
+    n_delimiters: int
+    n_trailing_blanks: int
+
+
+def survey(path: Path, dialect: Dialect, skip_lines: int) -> Shape | None:
+    """The shape below the first lines of a UTF-8 file, or None if anything is irregular."""
+    if dialect.escape or dialect.delimiter == " " or not dialect.delimiter.isascii():
+        return None
+    delimiter = ord(dialect.delimiter)
+    borders = np.zeros(256, dtype=bool)
+    borders[[delimiter, _LINE_FEED, _RETURN, ord(dialect.quote or "\n")]] = True
+    n_rows = n_lines = n_delimiters = 0
+    in_quotes = False
+    block = b""
+    with path.open("rb") as stream:
+        # Polars takes these two bytes for the start of a zlib stream.
+        if stream.read(2) in (b"x^", b"x\x01"):
+            return None
+        stream.seek(0)
+        if stream.read(3) != codecs.BOM_UTF8:
+            stream.seek(0)
+        for _ in range(skip_lines):
+            if b"\r" in stream.readline().removesuffix(b"\r\n"):
+                return None
+        for block in blocks(stream):
+            if not block.endswith(b"\n"):
+                block += stream.readline(_LONGEST_LINE).removesuffix(b"\n") + b"\n"
+            data = np.frombuffer(block, dtype=np.uint8)
+            line_ends, delimiters = data == _LINE_FEED, data == delimiter
+            if b"\r" in block and ((data[:-1] == _RETURN) & ~line_ends[1:]).any():
+                return None
+            n_lines += (n_ends := np.count_nonzero(line_ends))
+            if dialect.quote and (in_quotes or dialect.quote.encode() in block):
+                is_quote = data == ord(dialect.quote)
+                quotes = np.flatnonzero(is_quote)
+                opening, closing = quotes[int(in_quotes) :: 2], quotes[1 - in_quotes :: 2]
+                # Index -1 is the block's last byte, a line feed, as the one before it was.
+                if not (borders[data[opening - 1]].all() and borders[data[closing + 1]].all()):
+                    return None
+                outside = np.logical_xor.accumulate(is_quote) == in_quotes
+                in_quotes = not outside[-1]
+                n_ends = np.count_nonzero(line_ends & outside)
+                delimiters &= outside
+            n_rows += n_ends
+            n_delimiters += np.count_nonzero(delimiters)
+    if in_quotes:
+        return None
+    n_blanks = max(block[len(block.rstrip(b"\r\n")) :].count(b"\n") - 1, 0)
+    return Shape(int(n_rows) - n_blanks, int(n_lines) - n_blanks, int(n_delimiters), n_blanks)

@@ -1,0 +1,67 @@
+"""The two ways in: a file as a typed table, and a file as cells to predict from."""
+
+import io
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from foldwise.contract.base import Notice
+from foldwise.contract.datasets import Column, ReadOptions, UploadOptions
+from foldwise.contract.limits import Limits
+from foldwise.ingest.columns import type_columns
+from foldwise.ingest.formats import read_grid
+from foldwise.ingest.grid import Reading, Task
+
+__all__ = ["Reading", "Table", "read_cells", "read_table"]
+
+
+@dataclass(frozen=True)
+class Table:
+    """A typed table. The frame's columns are named by position, since polars expands names."""
+
+    frame: pl.DataFrame
+    columns: list[Column]
+    warnings: list[Notice]
+    reading: Reading
+
+    def to_parquet(self) -> bytes:
+        """The stored form."""
+        buffer = io.BytesIO()
+        self.frame.write_parquet(buffer, compression="lz4", statistics=False)
+        return buffer.getvalue()
+
+
+def read_table(
+    path: Path, options: UploadOptions, limits: Limits, like: Reading | None = None
+) -> Table:
+    """Read, type and profile an upload. Scratch files go beside it."""
+    layout = ReadOptions(**options.model_dump(include=set(ReadOptions.model_fields)))
+    grid = read_grid(path, Task(layout, limits, like))
+    typed, notation = type_columns(grid, options, like)
+    by_name = dict(zip(grid.names, typed, strict=True))
+    orders = [column.rule.day_first for column in typed if column.rule.type == "datetime"]
+    marks = {column.rule.decimal for column in typed if column.rule.type == "numeric"}
+    decimal = options.decimal or notation.decimal or ("," if marks == {","} else ".")
+    read_as = grid.read_as.model_copy(
+        update={"decimal": decimal, "day_first": any(orders) if orders else None}
+    )
+    return Table(
+        frame=pl.DataFrame({str(index): column.values for index, column in enumerate(typed)}),
+        columns=[column.describe(name) for name, column in by_name.items()],
+        warnings=grid.warnings + [notice for column in typed for notice in column.warnings],
+        reading=Reading(
+            read_as=read_as,
+            rules={name: column.rule for name, column in by_name.items()},
+            options=layout,
+            empty=tuple(name for name, column in by_name.items() if not column.n_distinct),
+        ),
+    )
+
+
+def read_cells(
+    path: Path, options: ReadOptions, limits: Limits, like: Reading, target: str | None = None
+) -> dict[str, pl.Series]:
+    """The raw cells by column name. `target` is the column that a headerless file may lack."""
+    grid = read_grid(path, Task(options, limits, like, predicting=True, target=target))
+    return dict(zip(grid.names, grid.columns, strict=True))
