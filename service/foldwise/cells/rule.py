@@ -4,6 +4,7 @@ import math
 import re
 from datetime import date
 from functools import cached_property
+from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
@@ -59,11 +60,16 @@ class CellRule(BaseModel):
         numbers = (self.parse(marker) for marker in self.missing)
         return frozenset(number for number in numbers if number is not None)
 
+    def changed(self, **fields: Any) -> "CellRule":
+        """A copy with other values. `model_copy` would keep the cached markers."""
+        return CellRule(**(self.model_dump(exclude_defaults=True) | fields))
+
     def marks_gap(self, text: str) -> bool:
         """Whether trimmed `text` is missing among numbers or dates."""
         if not text or text in self.markers:
             return True
-        return text.lower() in WORD_MARKERS and text not in self.not_missing
+        word = text.lower()
+        return word in WORD_MARKERS and word not in map(str.lower, self.not_missing)
 
     def parse(self, text: str) -> float | None:
         """The number in trimmed `text`. The column's decimal mark settles what could be either."""

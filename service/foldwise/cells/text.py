@@ -23,8 +23,12 @@ def trim(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """What the spellings of one word share. Single letters keep their case."""
-    return unicodedata.normalize("NFKC", text).casefold() if _WORD.search(text) else text
+    """What the spellings of one word share: not case, spacing or a full stop. `a` is not `A`."""
+    if text[-1:] == "." and text[-2:-1].isalpha():
+        text = text[:-1]
+    if not _WORD.search(text):
+        return text
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
 
 
 def spell(value: object) -> str:

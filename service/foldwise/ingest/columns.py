@@ -1,7 +1,9 @@
 """Typing a whole grid: the user's options, an earlier file's rules, and what columns share."""
 
 from collections.abc import Iterator
-from typing import Any, cast
+from typing import cast
+
+import polars as pl
 
 from foldwise.cells.rule import MARKERS, WORD_MARKERS, CellRule
 from foldwise.cells.text import trim
@@ -13,9 +15,11 @@ from foldwise.ingest.inference import infer
 from foldwise.ingest.keys import named_like_key
 from foldwise.ingest.names import position_name
 from foldwise.ingest.native import as_text, is_native, type_native
-from foldwise.ingest.notation import Evidence, agreed, weigh
+from foldwise.ingest.notation import Evidence, agreed, settle, weigh
 from foldwise.ingest.profile import Typed
 from foldwise.ingest.subject import Subject
+
+_RELEASED = pl.Series(dtype=pl.Null)
 
 
 def type_columns(
@@ -24,31 +28,40 @@ def type_columns(
     """Each column typed, and the file's notation. Empties the grid, to free its memory."""
     subjects = list(_subjects(grid, options, like))
     typed: dict[int, Typed] = {}
-    evidence: dict[int, Evidence] = {}
-    waiting: dict[int, Distinct] = {}
-    for index, subject in reversed(list(enumerate(subjects))):
-        cells = grid.columns.pop()
-        if is_native(cells, subject):
-            typed[index] = type_native(cells, subject)
+    telling: list[Evidence] = []
+    waiting: dict[int, tuple[Distinct, Evidence]] = {}
+
+    def decide(index: int, distinct: Distinct, own: Evidence, shared: Evidence) -> None:
+        subject = subjects[index]
+        earlier = like.read_as if like and subject.name in like.rules else None
+        subject.rule, doubts = settle(subject.rule, distinct.texts, own, shared, options, earlier)
+        typed[index] = column = infer(distinct, subject)
+        if column.rule.type == "numeric" and doubts.either_number:
+            _doubt_number(doubts.either_number, subject, shared, grid)
+        if column.rule.type == "datetime" and doubts.either_date:
+            _doubt_date(doubts.either_date, subject)
+
+    for index in range(len(subjects)):
+        cells, grid.columns[index] = grid.columns[index], _RELEASED
+        if is_native(cells, subjects[index]):
+            typed[index] = type_native(cells, subjects[index])
             continue
-        distinct = Distinct.of(as_text(cells), subject.rule)
-        evidence[index] = own = weigh(distinct.texts)
+        distinct = Distinct.of(as_text(cells), subjects[index].rule)
+        own = weigh(distinct.texts)
         if (own.either_number and not own.decimal) or (own.either_date and own.day_first is None):
-            waiting[index] = distinct
-        else:
-            typed[index] = _infer(distinct, subject, own, Evidence(), options, grid, like)
-    shared = agreed(
-        evidence[index]
-        for index, column in typed.items()
-        if index in evidence and column.rule.type in ("numeric", "datetime")
-    )
-    for index, distinct in sorted(waiting.items()):
-        typed[index] = _infer(
-            distinct, subjects[index], evidence[index], shared, options, grid, like
-        )
+            waiting[index] = distinct, own
+            continue
+        decide(index, distinct, own, Evidence())
+        if typed[index].rule.type in ("numeric", "datetime"):
+            telling.append(own)
+    shared = agreed(telling)
+    for index, (distinct, own) in waiting.items():
+        decide(index, distinct, own, shared)
     for index, subject in enumerate(subjects):
-        typed[index].warnings = subject.warnings
-        typed[index].reason = subject.given_by or typed[index].reason
+        column = typed[index]
+        column.warnings, column.reason = subject.warnings, subject.given_by or column.reason
+        if shared.decimal == "," and column.values.dtype == pl.Int64:
+            column.rule = column.rule.changed(decimal=",")  # For the fractions of a later file.
     return [typed[index] for index in range(len(subjects))], shared
 
 
@@ -75,7 +88,7 @@ def _subjects(grid: Grid, options: UploadOptions, like: Reading | None) -> Itera
             subject.given, subject.given_by = grid.declared[index], "Declared by the file."
         if earlier or options.missing or not_missing or keep_case:
             kept = markers | (MARKERS | WORD_MARKERS if name in not_missing else set())
-            subject.rule = subject.ruled(
+            subject.rule = subject.rule.changed(
                 missing=tuple(sorted({*subject.rule.missing, *map(trim, options.missing)})),
                 not_missing=tuple(sorted(kept.union(subject.rule.not_missing))),
                 keep_case=subject.rule.keep_case or name in keep_case,
@@ -84,44 +97,14 @@ def _subjects(grid: Grid, options: UploadOptions, like: Reading | None) -> Itera
         yield subject
 
 
-def _infer(
-    distinct: Distinct,
-    subject: Subject,
-    own: Evidence,
-    shared: Evidence,
-    options: UploadOptions,
-    grid: Grid,
-    like: Reading | None,
-) -> Typed:
-    """Type a column in the notation that it, the user, an earlier file or its neighbours give."""
-    earlier = subject.rule if like and subject.name in like.rules else None
-    decimal = own.decimal or options.decimal or (earlier.decimal if earlier else None)
-    orders = (options.day_first, own.day_first, earlier.day_first if earlier else None)
-    day_first = next((order for order in orders if order is not None), None)
-    changes: dict[str, Any] = {}
-    if (mark := decimal or shared.decimal) == ",":
-        points = subject.rule.thousands_points or bool(distinct.texts.str.contains(r"\.").any())
-        changes |= {"decimal": mark, "thousands_points": points}
-    elif mark and earlier:
-        changes |= {"decimal": mark, "thousands_points": False}
-    if day_first is not None or shared.day_first is not None:
-        changes["day_first"] = shared.day_first if day_first is None else day_first
-    elif own.either_date:
-        changes["day_first"] = "/" not in own.either_date or grid.read_as.delimiter == ";"
-    if changes:
-        subject.rule = subject.ruled(**changes)
-    typed = infer(distinct, subject)
-    if typed.rule.type == "numeric" and own.either_number and decimal is None:
-        _doubt_number(own.either_number, subject, shared, grid)
-    if typed.rule.type == "datetime" and own.either_date and day_first is shared.day_first is None:
-        order = "day" if typed.rule.day_first else "month"
-        subject.warn(
-            "ambiguous_date",
-            f"Nothing in column {quoted(subject.name)} says whether {quoted(own.either_date)} has "
-            f"the day or the month first. It is read {order} first; if that is wrong, pass "
-            f"`day_first={str(not typed.rule.day_first).lower()}`.",
-        )
-    return typed
+def _doubt_date(text: str, subject: Subject) -> None:
+    day_first = subject.rule.day_first
+    subject.warn(
+        "ambiguous_date",
+        f"Nothing in column {quoted(subject.name)} says whether {quoted(text)} has the day or the "
+        f"month first. It is read {'day' if day_first else 'month'} first; if that is wrong, pass "
+        f"`day_first={str(not day_first).lower()}`.",
+    )
 
 
 def _doubt_number(text: str, subject: Subject, shared: Evidence, grid: Grid) -> None:

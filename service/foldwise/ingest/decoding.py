@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import filterfalse, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -15,12 +16,14 @@ from foldwise.errors import InvalidInput
 from foldwise.ingest.grid import Task
 from foldwise.ingest.unpack import blocks, first_bytes
 
-_UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
+_UTF_8 = ("ascii", "utf-8", "utf-8-sig")
+_UNICODE = (*_UTF_8, "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _CODE_PAGES = (
     *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
     *("cp932", "cp949", "gb18030", "big5"),
 )
 _SAMPLE_BYTES = 8_192
+_SAMPLE_BLOCKS = 8
 
 
 @dataclass(frozen=True)
@@ -64,7 +67,7 @@ def decode(path: Path, task: Task) -> Text:
             "ARFF or LIBSVM; if it is text, name its `encoding`.",
         )
     if found in _UNICODE:
-        return Text(path, found.removesuffix("-sig"))
+        return Text(path, "utf-8" if found in _UTF_8 else found)
     known = task.like.read_as.encoding if task.like else None
     if known and not known.startswith("utf"):
         return Text(path, known)
@@ -82,8 +85,8 @@ def _sample(path: Path) -> bytes:
         return head
     cells: dict[bytes, None] = {}
     with path.open("rb") as stream:
-        telling = (block + stream.readline(_SAMPLE_BYTES) for block in blocks(stream, 2**16))
-        for _, block in zip(range(8), (b for b in telling if not b.isascii()), strict=False):
+        pieces = (block + stream.readline(_SAMPLE_BYTES) for block in blocks(stream, 2**16))
+        for block in islice(filterfalse(bytes.isascii, pieces), _SAMPLE_BLOCKS):
             cells |= {cell: None for cell in re.split(rb"[\r\n\t,;]", block) if not cell.isascii()}
             if sum(map(len, cells)) > _SAMPLE_BYTES:
                 break

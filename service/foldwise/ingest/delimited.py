@@ -1,9 +1,9 @@
 """CSV, TSV and their kin."""
 
+import re
 from array import array
 from collections.abc import Iterable, Iterator
 from csv import Error as CsvError
-from dataclasses import replace
 from itertools import chain, islice
 from typing import TextIO, cast
 
@@ -30,11 +30,7 @@ def read_delimited(text: Text, task: Task) -> Grid:
     """The table in a delimited text file."""
     with text.open() as stream:
         head = _head(_lines(stream, task), task)
-    if not any(line.strip() for line in head):
-        raise no_rows()
     dialect = find_dialect(head, task)
-    if task.options.format == "tsv" and not task.options.delimiter:
-        dialect = replace(dialect, delimiter="\t")
     try:
         return _read(text, dialect, len(head), task)
     except InvalidInput as error:
@@ -68,9 +64,8 @@ def _read(text: Text, dialect: Dialect, n_head: int, task: Task) -> Grid:
 def _lines(stream: TextIO, task: Task) -> Iterator[str]:
     for line in stream:
         if len(line) > _LONG_LINE:  # Refuse a line of too many cells before it is split.
-            delimiters = task.options.delimiter or ",;\t|"
-            bare = line if '"' not in line else line.partition('"')[0]
-            task.check_size(1, max(map(bare.count, delimiters)))
+            bare = line.partition('"')[0]
+            task.check_size(1, max(map(bare.count, task.options.delimiter or ",;\t|")))
         yield line
 
 
@@ -97,19 +92,30 @@ def _records(lines: Iterable[str], dialect: Dialect) -> Iterator[Record]:
 
     number = 1
     for cells in dialect.split(remembered()):
-        if len(consumed) > 1:
-            try:
-                list(dialect.split(consumed, strict=True))
-            except CsvError:
-                raise InvalidInput(
-                    "unclosed_quote",
-                    f"A quote opens on line {number} ({quoted(consumed[0].rstrip())}) and is not "
-                    "closed. The file may be cut short; if quotes are ordinary characters in it, "
-                    "pass `quote=none`.",
-                ) from None
+        if len(consumed) > 1 and _swallows(consumed, dialect):
+            raise InvalidInput(
+                "unclosed_quote",
+                f"A quote opens on line {number} ({quoted(consumed[0].rstrip())}) and is not "
+                "closed. The file may be cut short; if quotes are ordinary characters in it, "
+                "pass `quote=none`.",
+            )
         yield number, [] if number == 1 and stated_delimiter(consumed[0]) else cells
         number += len(consumed)
         consumed.clear()
+
+
+def _swallows(lines: list[str], dialect: Dialect) -> bool:
+    """Whether a record of several lines is due to a stray quote, not to a line break in a cell."""
+    tabs = {line.count("\t") for line in lines}
+    if dialect.delimiter == "\t" and len(tabs) == 1 and 0 not in tabs:
+        return True
+    gap = re.escape(dialect.delimiter)
+    unpadded = [re.sub(rf"({dialect.quote}) ++(?={gap}|$)", r"\1", line) for line in lines]
+    try:
+        list(dialect.split(unpadded, strict=True))
+    except CsvError:
+        return True
+    return False
 
 
 def _read_regular(text: Text, dialect: Dialect, body: list[Record], grid: Grid, task: Task) -> bool:
@@ -117,6 +123,8 @@ def _read_regular(text: Text, dialect: Dialect, body: list[Record], grid: Grid, 
     first_line, width = body[0][0], len(grid.names)
     shape = survey(text.path, dialect, first_line - 1) if text.encoding == "utf-8" else None
     if shape is None or width == 1 or shape.n_delimiters != shape.n_rows * (width - 1):
+        return False
+    if dialect.delimiter == "\t" and shape.n_lines > shape.n_rows:
         return False
     task.check_size(shape.n_rows, width)
     # A column of few distinct cells takes a quarter of the memory as codes.

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import clevercsv
 
 from foldwise.cells.text import trim
-from foldwise.ingest.grid import Task
+from foldwise.contract.datasets import Quote
+from foldwise.ingest.grid import Reading, Task, no_rows
 
 _DELIMITERS = (",", ";", "\t", "|", " ")
 _SAMPLE_LINES = 24
@@ -49,22 +50,44 @@ def stated_delimiter(first_line: str) -> str | None:
 
 def find_dialect(head: list[str], task: Task) -> Dialect:
     """The dialect of a file that starts with the lines `head`."""
-    lines = [line for line in head if line.strip()]
-    delimiter = task.options.delimiter or stated_delimiter(head[0])
-    if not delimiter and task.like and trim(lines[0]).strip('"') in task.like.rules:
-        # The header is one known name, so the spaces and commas below it are part of the cells.
-        delimiter = "\t"
+    lines = [line for line in head[task.options.skip_rows or 0 :] if line.strip()]
+    if not lines:
+        raise no_rows()
+    delimiter = (
+        task.options.delimiter
+        or stated_delimiter(head[0])
+        or ("\t" if task.options.format == "tsv" else _earlier_delimiter(lines, task.like))
+    )
     found = clevercsv.Detector().detect(
         _sample(lines), delimiters=[delimiter] if delimiter else _DELIMITERS
     )
     if not delimiter:
         delimiter = found.delimiter if found and found.delimiter in _DELIMITERS else ","
+        if delimiter == " " and len({len(cells) for cells in Dialect(" ").split(lines[-9:])}) > 1:
+            delimiter = ","  # One column of phrases.
     text = "".join(lines)
-    quote = task.options.quote or _quote(text, delimiter)
-    if quote == "none":
+    quote = task.options.quote
+    if quote is None and task.like and task.like.read_as.delimiter == delimiter:
+        quote = task.like.options.quote
+    if (quote := quote or _quote(text, delimiter)) == "none":
         return Dialect(delimiter, None)
     escapes = found and found.escapechar == "\\" and f"\\{quote}" in text
     return Dialect(delimiter, quote, "\\" if escapes else None)
+
+
+def _earlier_delimiter(lines: list[str], like: Reading | None) -> str | None:
+    """What an earlier file tells of the delimiter, where a few short lines could mislead."""
+    if like is None:
+        return None
+    name = trim(lines[0]).strip('"')
+    others = (other for other in like.rules if other != name)
+    if name in like.rules and not any(other in "".join(lines[1:4]) for other in others):
+        return "\t"  # One column, whose spaces and commas are part of its cells.
+    earlier = like.read_as.delimiter
+    if earlier and earlier not in ", " and all(earlier in line for line in lines[-9:]):
+        return earlier
+    lone_feature = like.read_as.header is False and len(like.rules) == 2
+    return earlier if lone_feature and like.read_as.decimal == "," else None
 
 
 def _sample(lines: list[str]) -> str:
@@ -77,13 +100,13 @@ def _sample(lines: list[str]) -> str:
     return "".join(line[:_SAMPLE_CHARACTERS].rstrip("\n") + "\n" for line in chosen)
 
 
-def _quote(text: str, delimiter: str) -> str:
+def _quote(text: str, delimiter: str) -> Quote:
     """Double quotes, unless more cells are wrapped in single ones: an apostrophe is no quote."""
     edge = re.escape(delimiter) + r"\n"
 
     def wrapped(quote: str) -> int:
-        cell = rf"(?<![^{edge}]) ?{quote}(?:[^{quote}\\\n]|\\.|{quote}{quote})*+{quote} *+(?![^{edge}])"
-        return len(re.findall(cell, text))
+        inside = rf"(?:[^{quote}\\\n]|\\.|{quote}{quote})*+"
+        return len(re.findall(rf"(?<![^{edge}]) ?{quote}{inside}{quote} *+(?![^{edge}])", text))
 
     if "'" not in text or (single := wrapped("'")) <= wrapped('"'):
         return '"'

@@ -47,7 +47,7 @@ def infer(distinct: Distinct, subject: Subject) -> Typed:
 
 
 def _swapped(subject: Subject) -> Callable[[str], float]:
-    return subject.ruled(day_first=not subject.rule.day_first).moment
+    return subject.rule.changed(day_first=not subject.rule.day_first).moment
 
 
 def _mostly(read: Callable[[str], float], sample: list[str]) -> bool:
@@ -64,13 +64,13 @@ def _mostly(read: Callable[[str], float], sample: list[str]) -> bool:
 
 
 def _with_unit(sample: list[str], subject: Subject) -> CellRule:
-    """The rule, with the unit that is typed beside the numbers of a measurement, if there is one."""
+    """The rule, with the unit that is typed beside the numbers of a measurement, if any."""
     if len(sample) <= _FEW_VALUES and subject.given is None:
         return subject.rule
     units = Counter(match[1] for text in sample if (match := _WITH_UNIT.fullmatch(text)))
     for unit, count in units.most_common(1):
         if count >= 0.8 * len(sample) and subject.rule.parse(f"1 {unit}") is None:
-            return subject.ruled(unit=unit)
+            return subject.rule.changed(unit=unit)
     return subject.rule
 
 
@@ -89,7 +89,7 @@ def _numbers(distinct: Distinct, subject: Subject, rule: CellRule) -> Typed | No
     _report_gaps(distinct, np.isnan(values), subject)
     check_signs(distinct, values, subject, rule)
     spellings = label_spellings(distinct, values, rule)
-    rule = subject.ruled(type="numeric", unit=rule.unit, spellings=spellings)
+    rule = subject.rule.changed(type="numeric", unit=rule.unit, spellings=spellings)
     typed = type_numbers(values, subject, rule, distinct.counts, distinct.codes)
     if typed.rule.type == "identifier" and not plain_integers(distinct, values):
         typed.values = distinct.expand(distinct.texts)
@@ -97,7 +97,7 @@ def _numbers(distinct: Distinct, subject: Subject, rule: CellRule) -> Typed | No
 
 
 def _moments(distinct: Distinct, subject: Subject) -> Typed | None:
-    rule = subject.ruled(type="datetime")
+    rule = subject.rule.changed(type="datetime")
     values = columnar.common_moments(distinct.texts, rule.day_first)
     strays = distinct.complete(values, rule.moment)
     if strays.any():

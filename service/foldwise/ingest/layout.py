@@ -53,6 +53,8 @@ class Layout:
 def find_layout(head: list[Row], task: Task) -> Layout:
     """The layout of a table whose first rows are `head`."""
     skip = task.options.skip_rows
+    if skip is None and task.like and task.like.read_as.header is False and not task.predicting:
+        skip = task.like.options.skip_rows
     numbers = [index for index in range(skip or 0, len(head)) if "".join(head[index]).strip()]
     if not numbers:
         raise no_rows()
@@ -158,7 +160,9 @@ def _is_header(first: Row, body: list[Row], valued: list[int], task: Task) -> bo
     kinds = _kinds(first, valued)
     if task.like and task.like.read_as.header is False:
         return kinds["word"] > kinds["value"] and bool(body)
-    if kinds["word"] > kinds["value"] or not body:
+    if kinds["word"] > kinds["value"]:
+        return True
+    if not body:
         return not kinds["value"]
     recurs = [
         any(index < len(row) and trim(row[index]) == cell for row in body if row != first)
@@ -166,7 +170,7 @@ def _is_header(first: Row, body: list[Row], valued: list[int], task: Task) -> bo
         if _kind(cell[:60]) == "word"
     ]
     if not kinds["value"]:
-        return sum(recurs) * 2 <= len(recurs)
+        return not recurs or sum(recurs) < 0.8 * len(recurs)
     if kinds["word"] and not any(recurs):
         return len({*first} - {""}) == len([cell for cell in first if cell])
     return not any(recurs) and _counts_up(first, body, valued, bool(recurs))

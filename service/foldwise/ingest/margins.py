@@ -53,10 +53,8 @@ def _equal(column: pl.Series, text: str) -> Mask:
     if isinstance(column.dtype, pl.Categorical):
         texts = column.dtype.categories.to_series()
         column = column.is_in(texts.filter(texts.str.strip_chars() == text).implode())
-    elif column.dtype == pl.String:
-        column = column.str.strip_chars() == text
     else:
-        return column.is_null().to_numpy(writable=True) & (not text)
+        column = column.str.strip_chars() == text
     return column.fill_null(not text).to_numpy(writable=True)
 
 

@@ -17,7 +17,7 @@ def is_native(cells: pl.Series, subject: Subject) -> bool:
     if cells.null_count() == len(cells):
         return False
     if cells.dtype == pl.Boolean:
-        return subject.given in (None, "numeric") or subject.given == "categorical"
+        return subject.given in (None, "numeric", "categorical")
     if cells.dtype.is_temporal():
         return subject.given in (None, "datetime")
     if cells.dtype.is_integer() and np.nanmax(np.abs(columnar.floats(cells))) >= EXACT_INTEGERS:
@@ -41,11 +41,11 @@ def as_text(cells: pl.Series) -> pl.Series:
 def type_native(cells: pl.Series, subject: Subject) -> Typed:
     """The typed column."""
     if cells.dtype.is_temporal():
-        return type_moments(columnar.seconds(cells), subject.ruled(type="datetime"))
+        return type_moments(columnar.seconds(cells), subject.rule.changed(type="datetime"))
     if cells.dtype == pl.Boolean and subject.given != "numeric":
         n_true = int(cells.sum())
         counts = np.array([cells.count() - n_true, n_true])
-        rule = subject.ruled(type="categorical", boolean=True)
+        rule = subject.rule.changed(type="categorical", boolean=True)
         profile = category_profile([False, True], counts)
         return Typed(cells, rule, "True or false.", int(np.count_nonzero(counts)), profile)
     values = columnar.floats(cells)
@@ -56,4 +56,4 @@ def type_native(cells: pl.Series, subject: Subject) -> Typed:
         )
     if subject.rule.missing_numbers:
         values[np.isin(values, list(subject.rule.missing_numbers))] = np.nan
-    return type_numbers(values, subject, subject.ruled(type="numeric"))
+    return type_numbers(values, subject, subject.rule.changed(type="numeric"))

@@ -10,7 +10,8 @@ import polars as pl
 from foldwise.cells.columnar import FEW
 from foldwise.cells.moments import EITHER_ORDER, parse_moment
 from foldwise.cells.numbers import split_number
-from foldwise.contract.datasets import DecimalMark
+from foldwise.cells.rule import CellRule
+from foldwise.contract.datasets import DecimalMark, ReadAs, ReadOptions
 
 _ANY_MARK = r"[0-9][.,]|[.,][0-9]"
 _THREE_PLACES = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*$"
@@ -66,8 +67,42 @@ def agreed(evidence: Iterable[Evidence]) -> Evidence:
     )
 
 
+def settle(
+    rule: CellRule,
+    texts: pl.Series,
+    own: Evidence,
+    shared: Evidence,
+    options: ReadOptions,
+    earlier: ReadAs | None,
+) -> tuple[CellRule, Evidence]:
+    """The rule in this column's notation, and the cells whose reading is still in doubt.
+
+    With `earlier`, the rule is that of an earlier file, and holds unless this file has changed.
+    """
+    decimal, day_first = shared.decimal, shared.day_first
+    if earlier and decimal in (None, earlier.decimal):
+        decimal = rule.decimal
+    if earlier and day_first in (None, earlier.day_first):
+        day_first = rule.day_first
+    decimal = own.decimal or options.decimal or decimal or "."
+    orders = (options.day_first, own.day_first, day_first)
+    day_first = next((order for order in orders if order is not None), None)
+    doubts = Evidence(
+        either_number=None if own.decimal or options.decimal or earlier else own.either_number,
+        either_date=own.either_date if day_first is None else None,
+    )
+    if day_first is None:  # Only the United States put the month first, and they write slashes.
+        day_first = own.either_date is not None and "/" not in own.either_date
+    points = decimal == "," and rule.thousands_points
+    if decimal == "," and (own.decimal or options.decimal or shared.decimal):
+        points |= bool(texts.str.contains(".", literal=True).any())
+    if (decimal, points, day_first) != (rule.decimal, rule.thousands_points, rule.day_first):
+        rule = rule.changed(decimal=decimal, thousands_points=points, day_first=day_first)
+    return rule, doubts
+
+
 def _some(texts: pl.Series, pattern: str, kind: str) -> list[str]:
-    """A few of the texts that match `pattern`: some that are of the `kind`, and some that aren't."""
+    """A few of the texts that match `pattern`, both of the `kind` and not."""
     if len(texts) <= FEW:
         found = sorted(filter(re.compile(pattern).search, texts.to_list()))
         of_kind = re.compile(kind).search

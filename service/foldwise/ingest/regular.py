@@ -54,7 +54,7 @@ def survey(path: Path, dialect: Dialect, skip_lines: int) -> Shape | None:
             line_ends, delimiters = data == _LINE_FEED, data == delimiter
             if b"\r" in block and ((data[:-1] == _RETURN) & ~line_ends[1:]).any():
                 return None
-            n_lines += (n_ends := np.count_nonzero(line_ends))
+            n_lines += (n_ends := int(np.count_nonzero(line_ends)))
             if dialect.quote and (in_quotes or dialect.quote.encode() in block):
                 is_quote = data == ord(dialect.quote)
                 quotes = np.flatnonzero(is_quote)
@@ -64,11 +64,11 @@ def survey(path: Path, dialect: Dialect, skip_lines: int) -> Shape | None:
                     return None
                 outside = np.logical_xor.accumulate(is_quote) == in_quotes
                 in_quotes = not outside[-1]
-                n_ends = np.count_nonzero(line_ends & outside)
+                n_ends = int(np.count_nonzero(line_ends & outside))
                 delimiters &= outside
             n_rows += n_ends
-            n_delimiters += np.count_nonzero(delimiters)
+            n_delimiters += int(np.count_nonzero(delimiters))
     if in_quotes:
         return None
     n_blanks = max(block[len(block.rstrip(b"\r\n")) :].count(b"\n") - 1, 0)
-    return Shape(int(n_rows) - n_blanks, int(n_lines) - n_blanks, int(n_delimiters), n_blanks)
+    return Shape(n_rows - n_blanks, n_lines - n_blanks, n_delimiters, n_blanks)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
 
 from foldwise.cells.rule import CellRule
 from foldwise.contract.base import Notice
@@ -21,10 +20,6 @@ class Subject:
     given: ColumnType | None = None
     given_by: str = ""
     warnings: list[Notice] = field(default_factory=list)
-
-    def ruled(self, **changes: Any) -> CellRule:
-        """The rule with some fields changed."""
-        return CellRule(**(dict(self.rule.model_dump(exclude_defaults=True)) | changes))
 
     def warn(self, code: str, detail: str) -> None:
         """Record a decision about this column."""

@@ -1,6 +1,8 @@
 """The two ways in: a file as a typed table, and a file as cells to predict from."""
 
 import io
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,9 +13,12 @@ from foldwise.contract.datasets import Column, ReadOptions, UploadOptions
 from foldwise.contract.limits import Limits
 from foldwise.ingest.columns import type_columns
 from foldwise.ingest.formats import read_grid
-from foldwise.ingest.grid import Reading, Task
+from foldwise.ingest.grid import Reading, Task, listing
+from foldwise.ingest.respell import respell
 
 __all__ = ["Reading", "Table", "read_cells", "read_table"]
+
+_SAME_WARNINGS = 5
 
 
 @dataclass(frozen=True)
@@ -49,7 +54,7 @@ def read_table(
     return Table(
         frame=pl.DataFrame({str(index): column.values for index, column in enumerate(typed)}),
         columns=[column.describe(name) for name, column in by_name.items()],
-        warnings=grid.warnings + [notice for column in typed for notice in column.warnings],
+        warnings=grid.warnings + _condensed(notice for each in typed for notice in each.warnings),
         reading=Reading(
             read_as=read_as,
             rules={name: column.rule for name, column in by_name.items()},
@@ -64,4 +69,16 @@ def read_cells(
 ) -> dict[str, pl.Series]:
     """The raw cells by column name. `target` is the column that a headerless file may lack."""
     grid = read_grid(path, Task(options, limits, like, predicting=True, target=target))
-    return dict(zip(grid.names, grid.columns, strict=True))
+    return respell(dict(zip(grid.names, grid.columns, strict=True)), options, like)
+
+
+def _condensed(notices: Iterable[Notice]) -> list[Notice]:
+    """The first few warnings of each code, and one more that names the other columns."""
+    by_code: dict[str, list[Notice]] = defaultdict(list)
+    for notice in notices:
+        by_code[notice.code].append(notice)
+    for code, alike in by_code.items():
+        if others := [name for notice in alike[_SAME_WARNINGS:] for name in notice.columns]:
+            detail = f"The same goes for {len(others):,} more column(s): {listing(others)}."
+            alike[_SAME_WARNINGS:] = [Notice(code=code, detail=detail, columns=others)]
+    return [notice for alike in by_code.values() for notice in alike]

@@ -35,7 +35,7 @@ def type_words(distinct: Distinct, subject: Subject, reason: str | None = None) 
             kind, reason = "identifier", why
     if kind in ("text", "identifier"):
         values_by_row = distinct.expand(distinct.texts)
-        return Typed(values_by_row, subject.ruled(type=kind), reason or "", n_distinct)
+        return Typed(values_by_row, subject.rule.changed(type=kind), reason or "", n_distinct)
     return _categories(
         distinct, subject, reason or ("Values from a set." if n_rows else "No values.")
     )
@@ -59,7 +59,7 @@ def _categories(distinct: Distinct, subject: Subject, reason: str) -> Typed:
             f"{counts.sum():,} rows. If it is a key, pass `type={subject.name}:identifier`.",
         )
     values = distinct.expand(pl.Series([chosen[text] for text in texts], dtype=pl.Enum(categories)))
-    rule = subject.ruled(type="categorical", spellings=tuple(merged[:_KEPT_SPELLINGS]))
+    rule = subject.rule.changed(type="categorical", spellings=tuple(merged[:_KEPT_SPELLINGS]))
     return Typed(values, rule, reason, len(categories), category_profile(categories, counts))
 
 
