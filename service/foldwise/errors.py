@@ -1,7 +1,7 @@
 """What can go wrong, in words for the user and with a stable code for programs."""
 
 import difflib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 
 class FoldwiseError(Exception):
@@ -54,14 +54,25 @@ def quoted(value: object, limit: int = 80) -> str:
     return text if len(text) <= limit else f"{text[: limit - 1]}…"
 
 
+def nearest(name: str, known: Iterable[str]) -> str | None:
+    """The one of the `known` names that `name` may be a slip for."""
+    by_folded = {option.casefold(): option for option in known}
+    matches = difflib.get_close_matches(name[:200].casefold(), by_folded, n=1)
+    return by_folded[matches[0]] if matches else None
+
+
 def suggestion(name: str, known: Iterable[str]) -> str:
     """A sentence that offers the nearest of the `known` names, or lists the first few."""
-    by_folded = {option.casefold(): option for option in known}
-    if nearest := difflib.get_close_matches(name[:200].casefold(), by_folded, n=1):
-        return f"Did you mean {quoted(by_folded[nearest[0]])}?"
-    options = [quoted(option) for option in list(by_folded.values())[:12]]
-    more = ", …" if len(by_folded) > len(options) else "."
-    return f"Choose from {', '.join(options)}{more}" if options else "Leave it out."
+    options = list(known)
+    if near := nearest(name, options):
+        return f"Did you mean {quoted(near)}?"
+    return f"Choose from {listed(options, 12)}." if options else "Leave it out."
+
+
+def listed(values: Sequence[object], most: int = 5) -> str:
+    """The first few of a user's values, for use in a message."""
+    shown = ", ".join(quoted(value) for value in values[:most])
+    return shown if len(values) <= most else f"{shown} and {len(values) - most:,} more"
 
 
 def unknown_column(field: str, name: str, known: Iterable[str]) -> InvalidInput:

@@ -16,6 +16,7 @@ class Limits(BaseModel):
     max_fits: PositiveInt = 1_000_000
     max_probabilities: PositiveInt = 250_000_000
     max_queued_jobs: PositiveInt = 10_000
+    max_job_seconds: PositiveInt = 6 * 3600
 
     def describe(self, limit: str) -> str:
         """The words for a limit in a refusal: its value and the setting that changes it."""

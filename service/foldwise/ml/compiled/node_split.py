@@ -49,25 +49,45 @@ def best_split(
         n_drawn += 1
         if search.is_constant[feature]:
             continue
-        n_levels = ranked.level_start[feature + 1] - ranked.level_start[feature]
-        n_present = count_levels(members, ranked.ranks[feature], n_levels, node.n_slots, tally)
-        if n_present == 1:
+        if node.n_slots == 2:
+            # Most nodes hold two classes. Told so, the compiler unrolls every loop over slots.
+            pair = Node(2, node.size, node.n_members, node.purity)
+            best, varies = _try_feature(best, feature, members, pair, ranked, growth, tally, search)
+        else:
+            best, varies = _try_feature(best, feature, members, node, ranked, growth, tally, search)
+        if not varies:
             search.is_constant[feature] = True
             search.constant[n_constant] = feature
             n_constant += 1
-        elif ranked.is_categorical[feature]:
-            gain, end = best_categories(n_present, node, growth, tally)
-            if gain > best.gain:
-                best = Split(gain, feature, end, n_present, 0)
-                for index in range(n_present):
-                    search.best_levels[index] = tally.levels[index]
-        else:
-            best = _improve_by_threshold(best, feature, n_present, node, growth, tally)
-        clear_levels(n_present, node.n_slots, tally)
         if best.gain >= -node.purity:  # Both sides are pure.
             break
     _undo_draws(n_drawn, search)
     return best, n_constant
+
+
+@step
+def _try_feature(
+    best: Split,
+    feature: int,
+    members: Records,
+    node: Node,
+    ranked: Ranked,
+    growth: Growth,
+    tally: Tally,
+    search: Search,
+) -> tuple[Split, bool]:
+    n_levels = ranked.level_start[feature + 1] - ranked.level_start[feature]
+    n_present = count_levels(members, ranked.ranks[feature], n_levels, node.n_slots, tally)
+    if n_present > 1 and ranked.is_categorical[feature]:
+        gain, end = best_categories(n_present, node, growth, tally)
+        if gain > best.gain:
+            best = Split(gain, feature, end, n_present, 0)
+            for index in range(n_present):
+                search.best_levels[index] = tally.levels[index]
+    elif n_present > 1:
+        best = _improve_by_threshold(best, feature, n_present, node, growth, tally)
+    clear_levels(n_present, node.n_slots, tally)
+    return best, n_present > 1
 
 
 @step

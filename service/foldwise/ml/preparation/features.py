@@ -43,6 +43,10 @@ class Sample:
     labels: Integers
     n_classes: int
 
+    @property
+    def class_counts(self) -> Integers:
+        return np.bincount(self.labels, minlength=self.n_classes)
+
 
 def _rank_columns(values: Floats, is_categorical: NDArray[np.bool_]) -> Ranked:
     ranks = np.empty(values.shape[::-1], np.uint16 if len(values) < 2**16 else np.uint32)

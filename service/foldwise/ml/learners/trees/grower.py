@@ -5,41 +5,42 @@ from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic import Field
 
 from foldwise.ml.compiled import layout
 from foldwise.ml.compiled.grow import grow_tree
 from foldwise.ml.compiled.impurity import ENTROPY, GINI
 from foldwise.ml.compiled.layout import Growth, Search, Tally, Trees
+from foldwise.ml.learners.base import Params
 from foldwise.ml.preparation.features import Sample
 
-Criterion = Literal["gini", "entropy"]
 _CRITERIA = {"gini": GINI, "entropy": ENTROPY}
 
 
-def plan_growth(
-    train: Sample,
-    *,
-    criterion: Criterion,
-    one_vs_rest: bool,
-    max_features: int,
-    max_depth: int | None,
-    min_leaf: int,
-) -> Growth:
-    """A learner's params in the grower's terms."""
-    counts = np.arange(len(train.rows) + 1.0 if criterion == "entropy" else 1.0)
-    x_log_x = counts * np.log(np.maximum(counts, 1))
-    depth = len(train.rows) if max_depth is None else max_depth
-    return Growth(_CRITERIA[criterion], one_vs_rest, max_features, depth, min_leaf, x_log_x)
+class GrowthParams(Params):
+    criterion: Literal["gini", "entropy"] = Field(
+        default="gini", description="The impurity that a split should lower most."
+    )
+    categorical_split: Literal["subset", "one_vs_rest"] = Field(
+        default="subset",
+        description="Part the categories into the best two groups, or set one against the rest.",
+    )
+    max_depth: int | None = Field(
+        default=None, ge=1, lt=2**31, description="Most tests on a path. Null for no limit."
+    )
+    min_samples_leaf: int = Field(
+        default=1, ge=1, lt=2**31, description="Fewest training rows in a leaf."
+    )
 
 
 class Grower:
     """Grows trees on one sample, one after another. Not for two threads at once."""
 
-    def __init__(self, train: Sample, growth: Growth) -> None:
+    def __init__(self, train: Sample, params: GrowthParams, max_features: int | None = None) -> None:
         self._train = train
-        self._growth = growth
         self._ranked = ranked = train.features.ranked
         n_rows, n_features = len(train.rows), len(ranked.is_categorical)
+        self._growth = _plan_growth(params, n_rows, max_features or n_features)
         level_counts = np.diff(ranked.level_start)
         n_levels = int(level_counts.max())
         self._tally = _new_tally(n_levels, train.n_classes)
@@ -94,6 +95,18 @@ def join_trees(parts: Sequence[Trees]) -> Trees:
 def _joined(arrays: Sequence[layout.Records]) -> layout.Records:
     # As bytes, since numpy copies records field by field.
     return np.concatenate([array.view(np.uint8) for array in arrays]).view(arrays[0].dtype)
+
+
+def _plan_growth(params: GrowthParams, n_rows: int, max_features: int) -> Growth:
+    counts = np.arange(n_rows + 1.0 if params.criterion == "entropy" else 1.0)
+    return Growth(
+        criterion=_CRITERIA[params.criterion],
+        one_vs_rest=params.categorical_split == "one_vs_rest",
+        max_features=max_features,
+        max_depth=params.max_depth or n_rows,
+        min_leaf=params.min_samples_leaf,
+        x_log_x=counts * np.log(np.maximum(counts, 1)),
+    )
 
 
 def _new_tally(n_levels: int, n_classes: int) -> Tally:

@@ -1,0 +1,147 @@
+"""What a request leaves open about its columns and classes, settled or refused."""
+
+import polars as pl
+
+from foldwise.contract.base import Label
+from foldwise.contract.datasets import Column, ColumnType
+from foldwise.contract.evaluation import ByColumn
+from foldwise.contract.jobs import JobRequest
+from foldwise.contract.limits import Limits
+from foldwise.contract.results import Finding, MetricName
+from foldwise.errors import InvalidInput, listed, quoted
+from foldwise.ml.evaluation import findings
+from foldwise.ml.preparation.table import StoredTable
+from foldwise.ml.preparation.target import Target, read_target
+
+IMBALANCED_BELOW = 0.2
+MANY_CATEGORIES = 50
+
+
+def choose_target(request: JobRequest, table: StoredTable, limits: Limits) -> Target:
+    """The target's classes, if it has any to speak of."""
+    name, column = request.target, table.columns[request.target]
+    cells = table.read([name])[name]
+    if request.types.get(name) != "categorical":
+        _refuse_non_classes(column, cells, table.n_rows - column.n_missing)
+    if column.n_distinct > limits.max_classes:
+        raise InvalidInput(
+            "too_many_classes",
+            f"Column {quoted(name)} has {column.n_distinct:,} classes, past "
+            f"{limits.describe('max_classes')}. Merge the rare ones.",
+        )
+    target = read_target(name, cells, table.rules[name])
+    if len(target.classes) < 2:
+        holds = f"only the class {listed(target.classes)}" if target.classes else "no value"
+        raise InvalidInput(
+            "single_class",
+            f"Column {quoted(name)} has {holds}. A classifier needs rows of two or more classes.",
+        )
+    return target
+
+
+def _refuse_non_classes(column: Column, cells: pl.Series, n_labelled: int) -> None:
+    name, n_distinct = quoted(column.name), column.n_distinct
+    fix = 'If its values really are classes, give it the type "categorical" in `types`.'
+    if column.type == "numeric":
+        is_whole = cells.dtype.is_integer() or (cells == cells.floor()).all()
+        if n_distinct > (max(20, n_labelled / 10) if is_whole else min(10, max(2, n_labelled / 2))):
+            raise InvalidInput(
+                "continuous_target",
+                f"Column {name} has {n_distinct:,} distinct numbers, which looks like a "
+                f"measurement. Choose a column of classes, or bin this one. {fix}",
+            )
+    elif column.type != "categorical":
+        raise InvalidInput(
+            "continuous_target" if column.type == "datetime" else "unusable_target",
+            f"Column {name} has the type {column.type}, with {n_distinct:,} distinct values. "
+            f"Choose a column of classes. {fix}",
+        )
+
+
+def choose_positive(request: JobRequest, target: Target) -> tuple[Label | None, list[Finding]]:
+    """The class that two-class metrics are about."""
+    classes = target.classes
+    if request.positive_label is not None:
+        named = classes[target.find(request.positive_label)]
+        if len(classes) > 2:
+            raise InvalidInput(
+                "not_two_classes",
+                f"`positive_label` needs two classes, and {quoted(request.target)} has "
+                f"{len(classes)}. Leave it out: `per_class` scores each against the rest.",
+            )
+        return named, []
+    if len(classes) > 2:
+        return None, []
+    if (true_side := target.true_side()) is not None:
+        return classes[true_side], []
+    rarer = classes[int(target.counts[1] <= target.counts[0])]
+    return rarer, [findings.positive_label_guessed(request.target, rarer)]
+
+
+def choose_metric(target: Target) -> MetricName:
+    """The headline metric: one that always answering the common class cannot do well on."""
+    is_rare = target.counts.min() < IMBALANCED_BELOW * len(target.rows)
+    return "balanced_accuracy" if len(target.classes) == 2 and is_rare else "accuracy"
+
+
+def choose_id_column(request: JobRequest, table: StoredTable, tested: StoredTable) -> str | None:
+    """The column that names each tested row."""
+    if request.id_column is not None:
+        return request.id_column
+    identifiers = [name for name in table.columns if _type(request, table, name) == "identifier"]
+    is_sole = len(identifiers) == 1 and identifiers[0] in tested.columns
+    return identifiers[0] if is_sole else None
+
+
+def choose_features(request: JobRequest, table: StoredTable) -> tuple[list[str], list[Finding]]:
+    """The columns to learn from, in the dataset's order."""
+    method = request.evaluation
+    reserved = {request.target: "the target"}
+    if isinstance(method, ByColumn):
+        reserved[method.fold_by] = "the `fold_by` column"
+    left_out = {*reserved, *request.exclude}
+    ignored = []
+    if request.features is None:
+        left_out |= {request.id_column or request.target}
+        names = [name for name in table.columns if name not in left_out]
+        ignored = [name for name in names if _type(request, table, name) in ("identifier", "text")]
+        left_out |= set(ignored)
+    else:
+        _refuse_unusable(request, table, request.features, reserved)
+        left_out |= table.columns.keys() - request.features
+    columns = [column for name, column in table.columns.items() if name not in left_out]
+    if not any(column.n_distinct + (column.n_missing > 0) > 1 for column in columns):
+        why = f" Left out as identifiers or text: {listed(ignored)}; see `types`." if ignored else ""
+        raise InvalidInput(
+            "no_features", f"No feature is left that varies, so there is nothing to learn from.{why}"
+        )
+    found = [findings.column_ignored(ignored)] if ignored else []
+    found += [
+        findings.high_cardinality(column)
+        for column in columns
+        if _type(request, table, column.name) == "categorical"
+        and column.n_distinct > max(MANY_CATEGORIES, (table.n_rows - column.n_missing) / 20)
+    ]
+    return [column.name for column in columns], found
+
+
+def _refuse_unusable(
+    request: JobRequest, table: StoredTable, names: list[str], reserved: dict[str, str]
+) -> None:
+    for name in names:
+        if name in reserved:
+            raise InvalidInput(
+                "reserved_column",
+                f"{quoted(name)} is {reserved[name]}, so it cannot be a feature too. Remove it "
+                "from `features`.",
+            )
+        if _type(request, table, name) == "text":
+            raise InvalidInput(
+                "text_feature",
+                f"{quoted(name)} is free text, which no learner takes. Remove it from `features`, "
+                'or give it the type "categorical" in `types`.',
+            )
+
+
+def _type(request: JobRequest, table: StoredTable, name: str) -> ColumnType:
+    return request.types.get(name, table.columns[name].type)

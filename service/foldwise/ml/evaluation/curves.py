@@ -1,0 +1,80 @@
+"""ROC and precision-recall curves, and the confusion matrix, from stored predictions."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from foldwise.contract.base import Label
+from foldwise.contract.results import PrecisionRecallCurve, RocCurve
+from foldwise.ml.compiled.layout import Integers
+from foldwise.ml.evaluation.predictions import OutOfFold
+from foldwise.ml.evaluation.report import number
+from foldwise.ml.evaluation.scorecard import areas
+from foldwise.ml.preparation.features import Floats
+
+Points = tuple[list[float], list[float], list[float | None]]
+
+
+def confusion_counts(actual: Integers, predicted: Integers, n_classes: int) -> Integers:
+    """(actual, predicted)."""
+    cells = np.bincount(actual * n_classes + predicted, minlength=n_classes**2)
+    return cells.reshape(n_classes, n_classes)
+
+
+def roc_curves(tested: OutOfFold, classes: Sequence[Label], max_points: int) -> list[RocCurve]:
+    """Each class against the rest."""
+    roc_auc, _ = areas(tested.actual, tested.probabilities)
+    curves = []
+    for place, label in enumerate(classes):
+        points: Points = [], [], []
+        if not np.isnan(roc_auc[place]):
+            cuts, hits, false_alarms = _passing(tested, place)
+            points = _thin(false_alarms / false_alarms[-1], hits / hits[-1], cuts, max_points)
+        fpr, tpr, thresholds = points
+        auc = number(roc_auc[place])
+        curves.append(RocCurve(label=label, auc=auc, fpr=fpr, tpr=tpr, thresholds=thresholds))
+    return curves
+
+
+def precision_recall_curves(
+    tested: OutOfFold, classes: Sequence[Label], max_points: int
+) -> list[PrecisionRecallCurve]:
+    """Each class against the rest. Where nothing passes yet, precision is drawn as 1."""
+    _, average_precision = areas(tested.actual, tested.probabilities)
+    curves = []
+    for place, label in enumerate(classes):
+        points: Points = [], [], []
+        if not np.isnan(average_precision[place]):
+            cuts, hits, false_alarms = _passing(tested, place)
+            rates = np.r_[1.0, hits[1:] / (hits + false_alarms)[1:]]
+            points = _thin(hits / hits[-1], rates, cuts, max_points)
+        recall, precision, thresholds = points
+        curves.append(
+            PrecisionRecallCurve(
+                label=label,
+                average_precision=number(average_precision[place]),
+                precision=precision,
+                recall=recall,
+                thresholds=thresholds,
+            )
+        )
+    return curves
+
+
+def _passing(tested: OutOfFold, place: int) -> tuple[Floats, Integers, Integers]:
+    """Thresholds from above all scores down, and the rows of and not of the class that pass each."""
+    scores = tested.probabilities[:, place]
+    distinct, counts = np.unique(scores, return_counts=True)
+    own = np.sort(scores[tested.actual == place])
+    hits = np.r_[0, len(own) - own.searchsorted(distinct)[::-1]]
+    return np.r_[np.nan, distinct[::-1]], hits, np.r_[0, np.cumsum(counts[::-1])] - hits
+
+
+def _thin(x: Floats, y: Floats, thresholds: Floats, max_points: int) -> Points:
+    """At most `max_points` of the points, both ends included, evenly spaced along the curve."""
+    if len(x) > max_points:
+        travelled = np.r_[0, np.cumsum(np.abs(np.diff(x)) + np.abs(np.diff(y)))]
+        marks = np.linspace(0, travelled[-1], max_points)[:-1]
+        kept = np.unique(np.r_[travelled.searchsorted(marks), len(x) - 1])
+        x, y, thresholds = x[kept], y[kept], thresholds[kept]
+    return x.tolist(), y.tolist(), [number(value) for value in thresholds.tolist()]

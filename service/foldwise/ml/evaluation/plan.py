@@ -1,0 +1,161 @@
+"""Checking a request at submission, and filling in its defaults."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise.contract.evaluation import ByColumn, Holdout, KFold, RandomSplits
+from foldwise.contract.jobs import JobRequest
+from foldwise.contract.learners import LearnerChoice
+from foldwise.contract.limits import Limits
+from foldwise.contract.results import Finding
+from foldwise.errors import InvalidInput, listed, quoted
+from foldwise.ml.evaluation import choices, findings
+from foldwise.ml.evaluation.problem import column_splits, load_problem, n_parts
+from foldwise.ml.evaluation.splits import holdout_test_size
+from foldwise.ml.learners import choose_learner
+from foldwise.ml.preparation.inputs import read_inputs
+from foldwise.ml.preparation.table import StoredTable
+from foldwise.ml.preparation.target import Target
+
+
+@dataclass(frozen=True)
+class Plan:
+    """A job that is known to be runnable."""
+
+    request: JobRequest
+    n_fits: int
+    findings: list[Finding]
+
+
+def plan_job(
+    request: JobRequest, table: StoredTable, test_set: StoredTable | None, limits: Limits
+) -> Plan:
+    """Refuse what cannot run. Only the columns that could cause a refusal are decoded."""
+    learner, params = choose_learner(request.learner)
+    _require_columns(request, table, test_set or table)
+    target = choices.choose_target(request, table, limits)
+    positive_label, about_positive = choices.choose_positive(request, target)
+    features, about_features = choices.choose_features(request, table)
+    filled = {
+        "learner": LearnerChoice(name=learner.name, params=params.model_dump(mode="json")),
+        "features": features,
+        "id_column": choices.choose_id_column(request, table, test_set or table),
+        "positive_label": positive_label,
+        "metric": request.metric or choices.choose_metric(target),
+    }
+    request = request.model_copy(update=filled)
+    found = [*_about_unlabelled(target, table, "dataset"), *about_positive, *about_features]
+
+    retyped = [name for name in features if name in request.types]
+    read_inputs(table, table.read(retyped), retyped, request.types, target.rows)
+    if test_set:
+        tested = _check_test_set(request, table, test_set, target)
+        found += _about_unlabelled(tested, test_set, "test set")
+        n_folds, n_tested, n_repeats = 1, len(tested.rows), 1
+    else:
+        n_folds, n_tested, n_repeats = _count_folds(request, table, target)
+    n_fits = n_folds * n_repeats + (test_set is None)
+    _check_size(n_fits, n_tested * n_repeats * len(target.classes), limits)
+
+    method = request.evaluation
+    if isinstance(method, RandomSplits) and method.duplicates == "together":
+        load_problem(request, table, None)
+    least = n_parts(method) if isinstance(method, RandomSplits) else n_folds
+    if rare := [target.classes[place] for place in np.flatnonzero(target.counts < least)]:
+        found.append(findings.rare_class(request.target, rare, least))
+    return Plan(request, n_fits, found)
+
+
+def _require_columns(request: JobRequest, table: StoredTable, tested: StoredTable) -> None:
+    table.require("target", [request.target])
+    table.require("features", request.features or ())
+    table.require("exclude", request.exclude)
+    table.require("types", request.types)
+    tested.require("id_column", [request.id_column])
+    tested.require("keep_columns", request.keep_columns)
+    if isinstance(request.evaluation, ByColumn):
+        table.require("evaluation.fold_by", [request.evaluation.fold_by])
+        if request.evaluation.fold_by == request.target:
+            raise InvalidInput(
+                "reserved_column",
+                "`fold_by` names the target, so no fold would train on the class that it tests. "
+                "Choose another column.",
+            )
+
+
+def _count_folds(request: JobRequest, table: StoredTable, target: Target) -> tuple[int, int, int]:
+    """The folds and tested rows of one repeat, and the repeats."""
+    method, n_rows = request.evaluation, len(target.rows)
+    if isinstance(method, KFold):
+        if method.folds > n_rows:
+            raise InvalidInput(
+                "too_few_rows",
+                f"{n_rows:,} labelled rows cannot fill {method.folds:,} folds. Lower "
+                "`evaluation.folds`.",
+            )
+        return method.folds, n_rows, method.repeats
+    if isinstance(method, Holdout):
+        if not 0 < (n_tested := holdout_test_size(method, n_rows)) < n_rows:
+            raise InvalidInput(
+                "too_few_rows",
+                f"Of {n_rows:,} labelled rows, a `train_fraction` of {method.train_fraction} leaves "
+                f"none to {'train' if n_tested else 'test'} on. Choose one nearer 0.5.",
+            )
+        return 1, n_tested, method.repeats
+    if isinstance(method, ByColumn):
+        cells = table.read([method.fold_by])[method.fold_by]
+        return len(column_splits(table, method.fold_by, cells, target)), n_rows, 1
+    return 0, 0, 0
+
+
+def _check_test_set(
+    request: JobRequest, table: StoredTable, test_set: StoredTable, target: Target
+) -> Target:
+    features = request.features or []
+    if lacking := [name for name in (request.target, *features) if name not in test_set.columns]:
+        raise InvalidInput(
+            "missing_feature",
+            f"The test set lacks {listed(lacking)}. It needs the target and every feature; "
+            "`exclude` leaves a feature out.",
+        )
+    doubtful = [
+        name
+        for name in features
+        if name in request.types or table.columns[name].type != test_set.columns[name].type
+    ]
+    cells = test_set.read([request.target, *doubtful])
+    tested = target.in_test_set(cells[request.target])
+    if len(tested.rows) == 0:
+        raise InvalidInput(
+            "too_few_rows", f"No row of the test set has a {quoted(request.target)} to score."
+        )
+    coders, _ = read_inputs(table, table.read(doubtful), doubtful, request.types, target.rows)
+    try:
+        for coder in coders:
+            coder.encode(cells[coder.name])
+    except InvalidInput as error:
+        raise InvalidInput(error.code, f"In the test set: {error.detail}") from None
+    return tested
+
+
+def _check_size(n_fits: int, n_probabilities: int, limits: Limits) -> None:
+    if n_fits > limits.max_fits:
+        raise InvalidInput(
+            "too_many_fits",
+            f"The job would fit {n_fits:,} models, past {limits.describe('max_fits')}. Use fewer "
+            "folds or repeats.",
+        )
+    if n_probabilities > limits.max_probabilities:
+        raise InvalidInput(
+            "too_many_probabilities",
+            f"The job would store {n_probabilities:,} probabilities, past "
+            f"{limits.describe('max_probabilities')}. Use fewer repeats, or a holdout.",
+        )
+
+
+def _about_unlabelled(target: Target, table: StoredTable, dataset: str) -> list[Finding]:
+    n_missing = table.n_rows - len(target.rows)
+    if not n_missing:
+        return []
+    return [findings.missing_target(target.coder.name, n_missing, table.n_rows, dataset)]

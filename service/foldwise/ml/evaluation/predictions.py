@@ -1,0 +1,51 @@
+"""A job's test predictions, which are stored so that curves and what-ifs need no refit."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from foldwise.ml.compiled.layout import Integers
+from foldwise.ml.preparation.features import Floats
+
+
+@dataclass(frozen=True)
+class OutOfFold:
+    """One entry for each time that a row was tested: by repeat, then in the dataset's order."""
+
+    row: Integers
+    fold: Integers
+    actual: Integers
+    label: Integers
+    probabilities: Floats  # (entries, classes)
+    cells: Sequence[pl.Series] = ()  # The id column if there is one, then the kept ones.
+
+    def to_parquet(self) -> bytes:
+        """The stored form."""
+        columns: dict[str, object] = {name: getattr(self, name) for name in _INDICES}
+        columns |= {f"p{label}": values for label, values in enumerate(self.probabilities.T)}
+        columns |= {f"cell{place}": cells for place, cells in enumerate(self.cells)}
+        buffer = io.BytesIO()
+        pl.DataFrame(columns).write_parquet(
+            buffer, compression="lz4", statistics=False, row_group_size=_ROW_GROUP
+        )
+        return buffer.getvalue()
+
+    @classmethod
+    def from_parquet(
+        cls, data: bytes, *, fold: int | None = None, start: int = 0, length: int | None = None
+    ) -> "OutOfFold":
+        """All stored entries, or those of one fold, or a range of them."""
+        query = pl.scan_parquet(data).slice(start, length)
+        frame = (query if fold is None else query.filter(pl.col("fold") == fold)).collect()
+        return cls(
+            *(frame[name].to_numpy().astype(np.int64) for name in _INDICES),
+            probabilities=frame.select(r"^p\d+$").to_numpy(),  # type: ignore[misc]
+            cells=frame.select(r"^cell\d+$").get_columns(),
+        )
+
+
+_INDICES = ("row", "fold", "actual", "label")
+_ROW_GROUP = 65_536

@@ -1,0 +1,32 @@
+"""The baseline."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from foldwise.ml.learners.base import Fitted, Learner, Params
+from foldwise.ml.preparation.features import Floats, Sample
+from foldwise.ml.threads import Threads
+
+
+class MajorityParams(Params):
+    """It has none."""
+
+
+@dataclass(frozen=True)
+class ClassShares(Fitted):
+    shares: Floats
+
+    def predict(self, values: Floats) -> Floats:
+        return np.tile(self.shares, (len(values), 1))
+
+
+class Majority(Learner[MajorityParams]):
+    """Ignores the features and answers the class shares. Any useful model must beat it."""
+
+    name = "majority"
+    params = MajorityParams
+    fitted = ClassShares
+
+    def fit(self, train: Sample, params: MajorityParams, seed: int, threads: Threads) -> Fitted:
+        return ClassShares(train.class_counts / len(train.rows))

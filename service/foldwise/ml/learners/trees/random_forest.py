@@ -1,0 +1,64 @@
+"""Many trees, each on a bootstrap sample and with a random few features at each node."""
+
+import math
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from foldwise.ml.compiled.draws import draw_bootstrap
+from foldwise.ml.compiled.layout import Trees
+from foldwise.ml.learners.base import Fitted, Learner
+from foldwise.ml.learners.trees.fitted import FittedTrees
+from foldwise.ml.learners.trees.grower import Grower, GrowthParams, join_trees
+from foldwise.ml.preparation.features import Sample
+from foldwise.ml.threads import Threads
+
+Count = Annotated[int, Field(ge=1, strict=True)]
+Share = Annotated[float, Field(gt=0, le=1)]
+
+BATCHES_PER_THREAD = 5
+"""Enough for threads to end together, and few enough that each batch's set-up is cheap."""
+
+
+class RandomForestParams(GrowthParams):
+    n_trees: int = Field(default=100, ge=1, le=100_000, description="Trees that vote.")
+    max_features: Literal["sqrt", "log2", "all"] | Count | Share = Field(
+        default="sqrt",
+        description="Features drawn at each node: a rule, a whole number, or a share such as 0.3.",
+    )
+
+
+class RandomForest(Learner[RandomForestParams]):
+    """The vote of many unpruned, randomised trees. Usually accurate without tuning."""
+
+    name = "random_forest"
+    params = RandomForestParams
+    fitted = FittedTrees
+
+    def fit(self, train: Sample, params: RandomForestParams, seed: int, threads: Threads) -> Fitted:
+        max_features = _count_features(params.max_features, len(train.features.is_categorical))
+        # Two seeds per tree. Those of a smaller forest are a prefix of a larger one's.
+        seeds = np.random.default_rng(seed).integers(2**63, size=(params.n_trees, 2)).tolist()
+
+        def grow_batch(batch: list[list[int]]) -> list[Trees]:
+            grower = Grower(train, params, max_features)
+            weights = np.empty(len(train.rows), np.uint16)
+            trees = []
+            for rows_seed, features_seed in batch:
+                draw_bootstrap(rows_seed, weights)
+                trees.append(grower.grow(weights, features_seed))
+            return trees
+
+        size = math.ceil(params.n_trees / (threads.count * BATCHES_PER_THREAD))
+        batches = [seeds[first : first + size] for first in range(0, params.n_trees, size)]
+        trees = [tree for batch in threads.map(grow_batch, batches) for tree in batch]
+        return FittedTrees(*join_trees(trees), train.class_counts)
+
+
+def _count_features(rule: str | float, n_features: int) -> int:
+    if isinstance(rule, str):
+        count = {"sqrt": math.sqrt, "log2": math.log2, "all": float}[rule](n_features)
+    else:
+        count = rule if isinstance(rule, int) else rule * n_features
+    return max(1, int(min(count, n_features)))

@@ -1,0 +1,35 @@
+"""A dataset as it is stored, from which only the columns that are needed get decoded."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import polars as pl
+
+from foldwise.cells.rule import CellRule
+from foldwise.contract.datasets import Column
+from foldwise.errors import unknown_column
+
+
+@dataclass(frozen=True)
+class StoredTable:
+    """Parquet whose columns are named by position, and what is known of each by its user's name."""
+
+    parquet: bytes
+    n_rows: int
+    columns: dict[str, Column]
+    rules: dict[str, CellRule]
+
+    def require(self, field: str, names: Iterable[str | None]) -> None:
+        """Refuse a request `field` that names a column which is not here."""
+        for name in names:
+            if name is not None and name not in self.columns:
+                raise unknown_column(field, name, self.columns)
+
+    def read(self, names: Iterable[str]) -> dict[str, pl.Series]:
+        """The typed cells of some columns."""
+        places = {name: str(place) for place, name in enumerate(self.columns)}
+        wanted = {name: places[name] for name in names}
+        if not wanted:
+            return {}
+        frame = pl.read_parquet(self.parquet, columns=list(wanted.values()))
+        return {name: frame.get_column(place) for name, place in wanted.items()}
