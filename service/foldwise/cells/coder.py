@@ -73,7 +73,8 @@ class Coder(BaseModel):
         texts, codes = columnar.factorise(cells)
         texts = texts.fill_null("") if texts.has_nulls() else texts
         if self._reads == "numeric":
-            values = self._without_markers(columnar.common_numbers(texts, self.rule.decimal))
+            common = columnar.common_numbers(texts, columnar.floats(texts), self.rule.decimal)
+            values = self._without_markers(common)
         elif self._reads == "datetime" and not self.rule.missing:
             values = columnar.common_moments(texts, self.rule.day_first)
         else:

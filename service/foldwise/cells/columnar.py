@@ -18,11 +18,11 @@ Codes = NDArray[np.integer[Any]]
 FEW = 200
 
 _DATES = {
-    r"[0-9]{4}-[0-9]{2}-[0-9]{2}": "%Y-%m-%d",
-    r"[0-9]{4}/[0-9]{2}/[0-9]{2}": "%Y/%m/%d",
-    r"[0-9]{1,2}/[0-9]{1,2}/[0-9]{4}": "{0}/{1}/%Y",
-    r"[0-9]{1,2}-[0-9]{1,2}-[0-9]{4}": "{0}-{1}-%Y",
-    r"[0-9]{1,2}\.[0-9]{1,2}\.[0-9]{4}": "{0}.{1}.%Y",
+    r"[12][0-9]{3}-[0-9]{2}-[0-9]{2}": "%Y-%m-%d",
+    r"[12][0-9]{3}/[0-9]{2}/[0-9]{2}": "%Y/%m/%d",
+    r"[0-9]{1,2}/[0-9]{1,2}/[12][0-9]{3}": "{0}/{1}/%Y",
+    r"[0-9]{1,2}-[0-9]{1,2}-[12][0-9]{3}": "{0}-{1}-%Y",
+    r"[0-9]{1,2}\.[0-9]{1,2}\.[12][0-9]{3}": "{0}.{1}.%Y",
 }
 _MINUTES = r"[0-9]{1,2}:[0-5][0-9]"
 _SECONDS = rf"{_MINUTES}:[0-5][0-9](?:\.[0-9]{{1,6}})?"
@@ -84,9 +84,9 @@ def seconds(cells: pl.Series) -> Floats:
     return floats(cells.cast(pl.Int64)) / 1e6
 
 
-def common_numbers(texts: pl.Series, decimal: DecimalMark) -> Floats:
-    """The texts in the commonest forms of a number, with NaN for those left to the scalar."""
-    values = floats(texts) if decimal == "." else np.full(len(texts), np.nan)
+def common_numbers(texts: pl.Series, plain: Floats, decimal: DecimalMark) -> Floats:
+    """The texts in the commonest forms of a number, given their `floats`; NaN for the others."""
+    values = plain.copy() if decimal == "." else np.full(len(texts), np.nan)
     if np.count_nonzero(left := np.isnan(values)) <= FEW:
         return values
     point, group = re.escape(decimal), re.escape(OTHER_MARK[decimal])

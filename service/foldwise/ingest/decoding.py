@@ -24,6 +24,7 @@ _CODE_PAGES = (
 )
 _SAMPLE_BYTES = 8_192
 _SAMPLE_BLOCKS = 8
+_DOS_END = b"\x1a"
 
 
 @dataclass(frozen=True)
@@ -90,4 +91,4 @@ def _sample(path: Path) -> bytes:
             cells |= {cell: None for cell in re.split(rb"[\r\n\t,;]", block) if not cell.isascii()}
             if sum(map(len, cells)) > _SAMPLE_BYTES:
                 break
-    return b" ".join(cells)[:_SAMPLE_BYTES] or head
+    return b" ".join(cells)[:_SAMPLE_BYTES] or head.rstrip(_DOS_END)

@@ -24,6 +24,7 @@ Record = tuple[int, list[str]]
 
 _HEAD_CHARACTERS = 2**18
 _LONG_LINE = 2**20
+_REPEATING = 0.7
 
 
 def read_delimited(text: Text, task: Task) -> Grid:
@@ -92,7 +93,7 @@ def _records(lines: Iterable[str], dialect: Dialect) -> Iterator[Record]:
 
     number = 1
     for cells in dialect.split(remembered()):
-        if len(consumed) > 1 and _swallows(consumed, dialect):
+        if len(consumed) > 1 and _swallows(consumed, len(cells), dialect):
             raise InvalidInput(
                 "unclosed_quote",
                 f"A quote opens on line {number} ({quoted(consumed[0].rstrip())}) and is not "
@@ -104,10 +105,9 @@ def _records(lines: Iterable[str], dialect: Dialect) -> Iterator[Record]:
         consumed.clear()
 
 
-def _swallows(lines: list[str], dialect: Dialect) -> bool:
+def _swallows(lines: list[str], n_cells: int, dialect: Dialect) -> bool:
     """Whether a record of several lines is due to a stray quote, not to a line break in a cell."""
-    tabs = {line.count("\t") for line in lines}
-    if dialect.delimiter == "\t" and len(tabs) == 1 and 0 not in tabs:
+    if dialect.delimiter == "\t" and all(line.count("\t") == n_cells - 1 > 0 for line in lines):
         return True
     gap = re.escape(dialect.delimiter)
     unpadded = [re.sub(rf"({dialect.quote}) ++(?={gap}|$)", r"\1", line) for line in lines]
@@ -132,7 +132,7 @@ def _read_regular(text: Text, dialect: Dialect, body: list[Record], grid: Grid, 
     repeating = {
         str(index): own_categorical()
         for index, cells in enumerate(zip(*sample, strict=True))
-        if len(set(cells)) < 0.9 * len(cells)
+        if len(set(cells)) < _REPEATING * len(cells)
     }
     rows = pl.scan_csv(
         text.path,

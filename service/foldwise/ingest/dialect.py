@@ -14,6 +14,7 @@ from foldwise.ingest.grid import Reading, Task, no_rows
 _DELIMITERS = (",", ";", "\t", "|", " ")
 _SAMPLE_LINES = 24
 _SAMPLE_CHARACTERS = 2_500
+_LINE_CHARACTERS = 600
 
 # The default refuses a cell of 128 KiB. The upload limit is what bounds a cell here.
 csv.field_size_limit(2**31 - 1)
@@ -63,7 +64,7 @@ def find_dialect(head: list[str], task: Task) -> Dialect:
     )
     if not delimiter:
         delimiter = found.delimiter if found and found.delimiter in _DELIMITERS else ","
-        if delimiter == " " and len({len(cells) for cells in Dialect(" ").split(lines[-9:])}) > 1:
+        if delimiter == " " and not _in_step(lines):
             delimiter = ","  # One column of phrases.
     text = "".join(lines)
     quote = task.options.quote
@@ -73,6 +74,12 @@ def find_dialect(head: list[str], task: Task) -> Dialect:
         return Dialect(delimiter, None)
     escapes = found and found.escapechar == "\\" and f"\\{quote}" in text
     return Dialect(delimiter, quote, "\\" if escapes else None)
+
+
+def _in_step(lines: list[str]) -> bool:
+    """Whether spaces split the top line, and split the lower ones into as many cells each."""
+    lengths = {len(cells) for cells in Dialect(" ").split(lines[1:][-9:])}
+    return len(lengths) <= 1 and " " in lines[0].strip()
 
 
 def _earlier_delimiter(lines: list[str], like: Reading | None) -> str | None:
@@ -95,9 +102,10 @@ def _sample(lines: list[str]) -> str:
     chosen = lines[:_SAMPLE_LINES]
     if len(lines) > _SAMPLE_LINES and not any(line.count('"') % 2 for line in lines):
         chosen = lines[-_SAMPLE_LINES:]
+    # CleverCSV refuses NUL.
+    chosen = [line[:_LINE_CHARACTERS].replace("\0", "").rstrip("\n") + "\n" for line in chosen]
     size = sum(map(len, chosen))
-    chosen = chosen[: max(4, len(chosen) * _SAMPLE_CHARACTERS // size)]
-    return "".join(line[:_SAMPLE_CHARACTERS].rstrip("\n") + "\n" for line in chosen)
+    return "".join(chosen[: max(4, len(chosen) * _SAMPLE_CHARACTERS // size)])
 
 
 def _quote(text: str, delimiter: str) -> Quote:

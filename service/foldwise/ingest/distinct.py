@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -24,33 +25,49 @@ class Distinct:
     texts: pl.Series
     counts: Counts
     codes: Codes
+    # Each text as a plain number, else NaN. Most of the work is spent on the others only.
+    plain: Floats
     # Markers other than the empty cell, with their counts.
     markers: dict[str, int]
 
     @classmethod
     def of(cls, cells: pl.Series, rule: CellRule) -> "Distinct":
         """The distinct cells of a column; all of them, if so few repeat that hashing is a waste."""
-        if cells.dtype == pl.String and _seldom_repeats(cells) and not cells.has_nulls():
+        codes: Codes
+        if cells.dtype == pl.String and not cells.has_nulls() and _seldom_repeats(cells):
             texts, codes = cells, np.arange(len(cells), dtype=np.uint32)
             counts = np.ones(len(cells), dtype=np.int64)
         else:
-            texts, codes = columnar.factorise(cells)  # type: ignore[assignment]
+            texts, codes = columnar.factorise(cells)
             counts = np.bincount(codes, minlength=len(texts))[: len(texts)]
-        texts = _trimmed(texts)
-        marked = _among(texts, rule.markers)
-        kept = (counts > 0) & ~marked
-        if kept.all():
-            return cls(texts, counts, codes, {})
-        markers = tally(columnar.pick(texts, marked), counts[marked])
-        return cls(texts, counts, codes, markers).only(kept)
+        plain = columnar.floats(texts)
+        kept, markers = counts > 0, {}
+        if np.isnan(plain).any() or rule.missing:
+            if (trimmed := _trimmed(texts)) is not texts:
+                texts, plain = trimmed, columnar.floats(trimmed)
+            marked = _among(texts, rule.markers)
+            kept &= ~marked
+            markers = tally(columnar.pick(texts, marked), counts[marked])
+        return cls(texts, counts, codes, plain, markers).only(kept)
+
+    @cached_property
+    def unusual(self) -> pl.Series:
+        """The texts that are not plain numbers."""
+        other = np.isnan(self.plain)
+        if other.all() or not other.any():
+            return self.texts if other.any() else self.texts.clear()
+        return self.texts.filter(pl.Series(other))
 
     def only(self, kept: Mask) -> "Distinct":
         """The same column, where every other text is missing."""
+        if kept.all():
+            return self
         moved = np.full(len(kept) + 1, np.count_nonzero(kept), dtype=np.uint32)
         moved[:-1][kept] = np.arange(moved[-1])
-        texts = self.texts.filter(pl.Series(kept))
-        return Distinct(texts, self.counts[kept], moved.take(self.codes), self.markers)
+        texts, codes = self.texts.filter(pl.Series(kept)), moved.take(self.codes)
+        return Distinct(texts, self.counts[kept], codes, self.plain[kept], self.markers)
 
+    @cached_property
     def sample(self) -> list[str]:
         """A few texts from all over, the same ones in whatever order the parser met them."""
         if len(self.texts) <= FEW:
@@ -84,7 +101,7 @@ class Distinct:
 
     def expand(self, values: pl.Series) -> pl.Series:
         """One value for each text, as one for each row."""
-        return values.extend_constant(None, 1).gather(self.codes)
+        return values.extend_constant(None, 1).gather(pl.Series(self.codes))
 
 
 def attempt(read: Callable[[str], float], text: str) -> float | None:
@@ -113,7 +130,8 @@ def _seldom_repeats(cells: pl.Series) -> bool:
 
 def _trimmed(texts: pl.Series) -> pl.Series:
     if len(texts) <= FEW:
-        return pl.Series([trim(text) for text in texts.to_list()], dtype=pl.String)
+        fresh = list(map(trim, before := texts.to_list()))
+        return texts if fresh == before else pl.Series(fresh, dtype=pl.String)
     untrimmed = columnar.matching(texts, UNTRIMMED)
     if not untrimmed.any():
         return texts

@@ -29,10 +29,11 @@ def infer(distinct: Distinct, subject: Subject) -> Typed:
     """The typed column."""
     if subject.given in ("categorical", "text", "identifier"):
         return type_words(distinct, subject)
-    sample = distinct.sample()
+    sample = distinct.sample
     if subject.given != "datetime":
-        rule = _with_unit(sample, subject)
-        if subject.given or _mostly(rule.number, sample):
+        plain = sample and distinct.unusual.is_empty()
+        rule = subject.rule if plain else _with_unit(sample, subject)
+        if plain or subject.given or _mostly(rule.number, sample):
             typed = _numbers(distinct, subject, rule)
             if typed is not None:
                 return typed
@@ -75,7 +76,7 @@ def _with_unit(sample: list[str], subject: Subject) -> CellRule:
 
 
 def _numbers(distinct: Distinct, subject: Subject, rule: CellRule) -> Typed | None:
-    values = columnar.common_numbers(distinct.texts, rule.decimal)
+    values = columnar.common_numbers(distinct.texts, distinct.plain, rule.decimal)
     strays = distinct.complete(values, rule.number)
     if rule.missing_numbers:
         values[np.isin(values, list(rule.missing_numbers))] = np.nan

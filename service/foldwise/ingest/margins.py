@@ -1,13 +1,12 @@
 """What surrounds the data in a text file or a sheet: blanks, repeated headers, totals, notes."""
 
 import re
-from collections.abc import Iterable
 
 import numpy as np
 import polars as pl
 
 from foldwise.cells.coder import Coder
-from foldwise.cells.columnar import Mask
+from foldwise.cells.columnar import Mask, factorise
 from foldwise.cells.rule import CellRule
 from foldwise.cells.text import spell, trim
 from foldwise.contract.base import Notice
@@ -50,20 +49,18 @@ def trim_margins(grid: Grid, task: Task) -> Grid:
 
 def _equal(column: pl.Series, text: str) -> Mask:
     """Which cells are `text`, but for padding. Null is the empty text."""
-    if isinstance(column.dtype, pl.Categorical):
-        texts = column.dtype.categories.to_series()
-        column = column.is_in(texts.filter(texts.str.strip_chars() == text).implode())
-    else:
-        column = column.str.strip_chars() == text
-    return column.fill_null(not text).to_numpy(writable=True)
+    if column.dtype == pl.String:
+        return (column.str.strip_chars() == text).fill_null(not text).to_numpy(writable=True)
+    texts, codes = factorise(column)
+    return np.array([each.strip() == text for each in [*texts.to_list(), ""]]).take(codes)
 
 
-def _rows_equal(columns: list[pl.Series], texts: Iterable[str]) -> Mask:
-    """The rows whose cells are `texts`. The first column rules out nearly all of them."""
+def _rows_equal(columns: list[pl.Series], texts: list[str]) -> Mask:
+    """The rows whose cells are `texts`. One column, quickest if coded, rules out nearly all."""
     found = np.ones(len(columns[0]), dtype=bool)
-    for column, text in zip(columns, texts, strict=True):
+    for index in sorted(range(len(columns)), key=lambda at: columns[at].dtype == pl.String):
         rows = np.flatnonzero(found) if not found.all() else slice(None)
-        found[rows] = _equal(column[rows], text.strip())
+        found[rows] = _equal(columns[index][rows], texts[index].strip())
         if not found.any():
             break
     return found

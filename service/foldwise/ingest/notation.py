@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import filterfalse, islice
 
 import polars as pl
 
@@ -12,7 +13,9 @@ from foldwise.cells.moments import EITHER_ORDER, parse_moment
 from foldwise.cells.numbers import split_number
 from foldwise.cells.rule import CellRule
 from foldwise.contract.datasets import DecimalMark, ReadAs, ReadOptions
+from foldwise.ingest.distinct import Distinct
 
+_VOTES = 10
 _ANY_MARK = r"[0-9][.,]|[.,][0-9]"
 _THREE_PLACES = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*$"
 _PAST_TWELVE = r"^(?:[0-9]{1,2}[-/.] ?)?(?:1[3-9]|[23][0-9])[-/.]"
@@ -29,31 +32,41 @@ class Evidence:
     either_date: str | None = None
 
 
-def weigh(texts: pl.Series) -> Evidence:
-    """The evidence in the trimmed texts of a column."""
+def weigh(distinct: Distinct) -> Evidence:
+    """The evidence in a column. A sample mostly settles the decimal mark; if not, all cells do."""
+    decimal, either_number = _decimal_mark(_some(distinct.sample, _ANY_MARK, _THREE_PLACES))
+    if decimal is None and len(distinct.texts) > FEW:
+        marked = distinct.texts.filter(distinct.texts.str.contains_any([".", ","]))
+        decimal, either_number = _decimal_mark(_some(marked, _ANY_MARK, _THREE_PLACES))
+    day_first, either_date = _date_order(_some(distinct.unusual, EITHER_ORDER, _PAST_TWELVE))
+    return Evidence(decimal, either_number, day_first, either_date)
+
+
+def _decimal_mark(texts: list[str]) -> tuple[DecimalMark | None, str | None]:
     marks: Counter[DecimalMark] = Counter()
-    orders: Counter[bool] = Counter()
-    either_numbers, either_dates = [], []
-    for text in _some(texts, _ANY_MARK, _THREE_PLACES):
+    either = []
+    for text in texts:
         point, comma = split_number(text, "."), split_number(text, ",")
         if point and (comma is None or point[1] in _POINT_CURRENCIES):
             marks["."] += 1
         elif comma and point is None:
             marks[","] += 1
         elif point != comma:
-            either_numbers.append(text)
-    for text in _some(texts, EITHER_ORDER, _PAST_TWELVE):
+            either.append(text)
+    mark: DecimalMark = "," if marks[","] > marks["."] else "."
+    return mark if marks else None, min(either, default=None)
+
+
+def _date_order(texts: list[str]) -> tuple[bool | None, str | None]:
+    orders: Counter[bool] = Counter()
+    either = []
+    for text in texts:
         by_day, by_month = parse_moment(text, True), parse_moment(text, False)
         if (by_day is None) != (by_month is None):
             orders[by_month is None] += 1
         elif by_day != by_month:
-            either_dates.append(text)
-    return Evidence(
-        decimal=("," if marks[","] > marks["."] else ".") if marks else None,
-        either_number=min(either_numbers, default=None),
-        day_first=orders[True] >= orders[False] if orders else None,
-        either_date=min(either_dates, default=None),
-    )
+            either.append(text)
+    return orders[True] >= orders[False] if orders else None, min(either, default=None)
 
 
 def agreed(evidence: Iterable[Evidence]) -> Evidence:
@@ -101,14 +114,12 @@ def settle(
     return rule, doubts
 
 
-def _some(texts: pl.Series, pattern: str, kind: str) -> list[str]:
+def _some(texts: pl.Series | list[str], pattern: str, kind: str) -> list[str]:
     """A few of the texts that match `pattern`, both of the `kind` and not."""
-    if len(texts) <= FEW:
-        found = sorted(filter(re.compile(pattern).search, texts.to_list()))
-        of_kind = re.compile(kind).search
-        return [t for t in found if of_kind(t)][:20] + [t for t in found if not of_kind(t)][:20]
-    matches = texts.filter(texts.str.contains(pattern))
-    if matches.is_empty():
-        return []
-    mask = matches.str.contains(kind)
-    return [text for part in (mask, ~mask) for text in matches.filter(part).bottom_k(20)]
+    if isinstance(texts, pl.Series) and len(texts) > FEW:
+        matches = texts.filter(texts.str.contains(pattern))
+        mask = matches.str.contains(kind)
+        return [text for part in (mask, ~mask) for text in matches.filter(part).bottom_k(_VOTES)]
+    found = sorted(filter(re.compile(pattern).search, texts if len(texts) else ()))
+    of_kind = re.compile(kind).search
+    return [*islice(filter(of_kind, found), _VOTES), *islice(filterfalse(of_kind, found), _VOTES)]

@@ -30,6 +30,8 @@ def as_codes(distinct: Distinct, values: Floats) -> str | None:
         texts = set(columnar.pick(distinct.texts, long))
         if len(texts) > len(np.unique(values[long])):
             return "Numbers too long to tell apart as measurements."
+    if len(values) > columnar.FEW and not distinct.texts.str.starts_with("0").any():
+        return None
     padded = columnar.matching(distinct.texts, ZERO_PADDED) & present
     if not padded.any():
         return None
@@ -67,7 +69,7 @@ def check_signs(distinct: Distinct, values: Floats, subject: Subject, rule: Cell
             f"Column {quoted(subject.name)} is read as numbers, without the unit "
             f"{quoted(rule.unit)}. `type={subject.name}:categorical` keeps the cells as they are.",
         )
-    if not columnar.matching(distinct.texts, f"%|{CURRENCY}").any():
+    if not columnar.matching(distinct.unusual, f"%|{CURRENCY}").any():
         return
     sized = distinct.texts.filter(np.nan_to_num(values) != 0)
     signs = set(sized.str.extract(f"%|{CURRENCY}", 0).fill_null("").unique())

@@ -56,13 +56,13 @@ def survey(path: Path, dialect: Dialect, skip_lines: int) -> Shape | None:
                 return None
             n_lines += (n_ends := int(np.count_nonzero(line_ends)))
             if dialect.quote and (in_quotes or dialect.quote.encode() in block):
-                is_quote = data == ord(dialect.quote)
-                quotes = np.flatnonzero(is_quote)
+                quotes = np.flatnonzero(data == ord(dialect.quote))
                 opening, closing = quotes[int(in_quotes) :: 2], quotes[1 - in_quotes :: 2]
                 # Index -1 is the block's last byte, a line feed, as the one before it was.
                 if not (borders[data[opening - 1]].all() and borders[data[closing + 1]].all()):
                     return None
-                outside = np.logical_xor.accumulate(is_quote) == in_quotes
+                runs = np.diff(quotes, prepend=0, append=len(data))
+                outside = np.repeat(np.arange(len(runs)) % 2 == in_quotes, runs)
                 in_quotes = not outside[-1]
                 n_ends = int(np.count_nonzero(line_ends & outside))
                 delimiters &= outside

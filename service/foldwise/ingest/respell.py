@@ -23,13 +23,13 @@ def respell(
         and like.rules[name].type in ("numeric", "datetime")
         and column.dtype in (pl.String, pl.Categorical)
     }
-    evidence = {name: weigh(distinct.texts) for name, distinct in columns.items()}
+    evidence = {name: weigh(distinct) for name, distinct in columns.items()}
     shared = agreed(evidence.values())
     for name, distinct in columns.items():
         own, trained = evidence[name], like.rules[name]
         rule, _ = settle(trained, distinct.texts, own, shared, options, like.read_as)
         other_order = trained.type == "datetime" and rule.day_first != trained.day_first
-        if other_order or (own.either_number and rule != trained):
+        if other_order or (trained.type == "numeric" and rule != trained):
             texts = [_plain(text, rule) for text in distinct.texts.to_list()]
             cells[name] = distinct.expand(pl.Series(texts, dtype=pl.String))
     return cells

@@ -6,7 +6,6 @@ from collections import defaultdict
 import numpy as np
 import polars as pl
 
-from foldwise.cells import columnar
 from foldwise.cells.numbers import WHOLE
 from foldwise.cells.text import fold
 from foldwise.errors import quoted
@@ -24,12 +23,11 @@ _WHOLE = re.compile(WHOLE)
 def type_words(distinct: Distinct, subject: Subject, reason: str | None = None) -> Typed:
     """A column as categories, unless it is prose or a key. `reason` is why it is no number."""
     if subject.rule.missing_numbers:
-        values = columnar.floats(distinct.texts)
-        distinct = distinct.only(~np.isin(values, list(subject.rule.missing_numbers)))
+        distinct = distinct.only(~np.isin(distinct.plain, list(subject.rule.missing_numbers)))
     n_distinct, n_rows = distinct.texts.n_unique(), int(distinct.counts.sum())
     kind = subject.given
     if kind is None and n_rows:
-        if is_prose(distinct.sample(), n_distinct, n_rows):
+        if is_prose(distinct.sample, n_distinct, n_rows):
             kind, reason = "text", "Several words in a cell, and few cells alike."
         elif why := text_key(subject.key_name, n_distinct, n_rows):
             kind, reason = "identifier", why

@@ -1,0 +1,178 @@
+"""What is particular to each format."""
+
+import bz2
+import gzip
+import io
+import json
+import lzma
+import zipfile
+from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
+
+import pandas as pd
+import polars as pl
+import pytest
+
+from tests.ingest.reading import parquet, read, refusal, types, values, warnings, workbook
+
+COLUMNS = {"a": [1.5, 2.0], "y": ["x", "z"]}
+CSV = b"a,y\n1.5,x\n2,z\n"
+
+
+def zipped(files: dict[str, bytes]) -> bytes:
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return buffer.getvalue()
+
+
+PACKERS = {
+    "gzip": gzip.compress,
+    "bzip2": bz2.compress,
+    "xz": lzma.compress,
+    "zip": lambda content: zipped({"d/": b"", "d/t": content, "__MACOSX/d/._t": b"fork"}),
+}
+FORMATS = {
+    "csv": CSV,
+    "xlsx": workbook(S=[["a", "y"], [1.5, "x"], [2, "z"]]),
+    "parquet": parquet(pl.DataFrame(COLUMNS)),
+    "jsonl": b'{"a": 1.5, "y": "x"}\n{"y": "z", "a": 2}\n',
+    "arff": b"@relation r\n@attribute a real\n@attribute y {x,z}\n@data\n1.5,x\n2,z\n",
+}
+
+
+@pytest.mark.parametrize("compression", PACKERS)
+@pytest.mark.parametrize("kind", FORMATS)
+def test_every_format_may_be_compressed(kind: str, compression: str) -> None:
+    table = read(PACKERS[compression](FORMATS[kind]))
+    assert values(table) == COLUMNS
+    assert (table.reading.read_as.format, table.reading.read_as.compression) == (kind, compression)
+
+
+def test_a_zip_of_several_files_is_refused_with_their_names() -> None:
+    assert "'b.csv'" in refusal(zipped({"a.csv": CSV, "b.csv": CSV})).detail
+
+
+def test_a_sheet_keeps_its_digits_dates_booleans_and_late_text() -> None:
+    day = datetime(2024, 4, 3, 5, 6, 7)
+    rows = [[], [None, "Report"], [], [None, "n", "when", "ok", "land", "code"]]
+    rows += [[None, 1.234567890123e-7, day, True, "NA", 7]] * 1_100
+    rows += [[None, "n/a", "-", False, "FR", "x"]]
+    table = read(workbook(S=rows))
+    assert [cells[0] for cells in values(table).values()] == [
+        1.234567890123e-7,
+        day,
+        True,
+        "NA",
+        "7",
+    ]
+    assert [cells[-1] for cells in values(table).values()] == [None, None, False, "FR", "x"]
+
+
+def test_the_first_visible_table_is_read_unless_a_sheet_is_named() -> None:
+    content = workbook(
+        lambda book: book.get_worksheet_by_name("Old").hide(),
+        Cover=[["About this file"]],
+        Old=[["old", "y"], [1, "x"]],
+        Data=[["a", "y"], [1.5, "x"], [2, "z"]],
+    )
+    assert values(read(content)) == COLUMNS
+    assert "'Data'" in warnings(read(content))["sheet_chosen"]
+    assert "old" in types(read(content, sheet="old"))
+    assert "old" in types(read(content, sheet="2"))
+    assert "Did you mean 'Data'" in refusal(content, sheet="Date").detail
+
+
+def test_parquet_types_become_the_five() -> None:
+    frame = pl.DataFrame(
+        {
+            "*": pl.Series([0.1, float("inf")], dtype=pl.Float32),
+            "price": [Decimal("1.50"), None],
+            "day": [date(2024, 4, 3), None],
+            "zoned": pl.Series([datetime(2024, 4, 3, tzinfo=UTC), None]).dt.convert_time_zone(
+                "CET"
+            ),
+            "took": [timedelta(seconds=90), None],
+            "at": [time(8, 30), None],
+            "ok": [True, None],
+            "kind": pl.Series(["u", None], dtype=pl.Categorical),
+            "tags": [[1, 2], None],
+            "raw": [b"\xff", None],
+            "inner": [{"n": 2**60 + 1}, None],
+        }
+    )
+    table = read(parquet(frame), type=["inner.n:identifier"])
+    moment = datetime(2024, 4, 3)
+    firsts = [0.1, 1.5, moment, moment, 90, "08:30:00", True, "u", "[1, 2]", "ff", str(2**60 + 1)]
+    assert list(values(table).values()) == [[first, None] for first in firsts]
+    assert types(table)["tags"] == "text"
+    assert "infinity" in warnings(table)["missing_markers"]
+
+
+@pytest.mark.parametrize("orient", ["records", "split", "columns", "index"])
+def test_json_as_pandas_writes_it(orient: str) -> None:
+    assert values(read(pd.DataFrame(COLUMNS).to_json(orient=orient, indent=2))) == COLUMNS
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        COLUMNS,
+        {"columns": COLUMNS},
+        {"count": 2, "rows": [{"a": 1.5, "y": "x"}, {"a": "2", "y": "z"}]},
+        [["a", "y"], [1.5, "x"], [2, "z"]],
+    ],
+)
+def test_other_shapes_of_json(document: object) -> None:
+    assert values(read(json.dumps(document))) == COLUMNS
+
+
+def test_json_keys_may_nest_come_late_and_change_type() -> None:
+    records = [{"p": {"q": 1}, "v": 1}] * 3_000 + [{"p": None, "v": "x", "late": 2.5}]
+    found = values(read(json.dumps(records)))
+    assert {name: cells[-2:] for name, cells in found.items()} == {
+        "p.q": [1, None],
+        "v": ["1", "x"],
+        "late": [None, 2.5],
+    }
+
+
+def test_broken_json_is_refused_with_its_line() -> None:
+    assert "line 2" in refusal('{"a": 1}\n{"a": }\n').detail
+    assert refusal('[{"a": 1},').code == "invalid_json"
+    assert refusal("[" * 100_000).code == "invalid_json"
+
+
+def test_arff_dense_and_sparse() -> None:
+    table = read(
+        "% about\n@RELATION 'a b'\n"
+        "@attribute 'the n' NUMERIC % a note\n@attribute k { 1, 0 }\n@attribute s string\n"
+        "@attribute d date \"dd/MM/yyyy 'at' HH:mm\"\n@DATA\n"
+        "1.5, 0, 'it\\'s, 5%', '03/04/2024 at 10:30' % a note\n"
+        "?,?,?,?\n"
+        '{2 "x, y", 3 ?}, {2}\n'
+    )
+    assert values(table) == {
+        "the n": [1.5, None, 0],
+        "k": ["0", None, "1"],
+        "s": ["it's, 5%", None, "x, y"],
+        "d": [datetime(2024, 4, 3, 10, 30), None, None],
+    }
+    assert "weights_ignored" in warnings(table)
+
+
+@pytest.mark.parametrize("row", ["1,x,3", "1", "{2 1}", "{0 1, 0 2}", "1,'x", "one,x"])
+def test_a_bad_arff_row_is_refused_with_its_line(row: str) -> None:
+    assert "ine 7" in refusal(FORMATS["arff"] + row.encode()).detail
+
+
+def test_libsvm_omits_zeros() -> None:
+    table = read("# about\n+1 1:0.5 3:2 # a note\n-1\n-1 2:1e3\n")
+    assert values(table) == {
+        "column_1": [0.5, 0, 0],
+        "column_2": [0, 0, 1000],
+        "column_3": [2, 0, 0],
+        "label": [1, -1, -1],
+    }
+    assert "Line 31" in refusal("1 1:1 2:3\n" * 30 + "1 1:x\n").detail
