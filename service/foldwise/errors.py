@@ -20,6 +20,10 @@ class InvalidInput(FoldwiseError, ValueError):
     """The request, or the data in it, cannot be used as it is."""
 
 
+class Malformed(FoldwiseError):
+    """The body is not in the form that its Content-Type promises."""
+
+
 class TooLarge(FoldwiseError):
     """The body, or the table in it, is past a size limit."""
 

@@ -1,6 +1,6 @@
 """What all requests and responses have in common."""
 
-from typing import Any, Generic, TypeVar
+from typing import Annotated, Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic_core import PydanticCustomError
@@ -8,6 +8,12 @@ from pydantic_core import PydanticCustomError
 from foldwise.errors import quoted, suggestion
 
 Label = bool | int | str
+Threshold = Annotated[
+    float | None,
+    Field(
+        ge=0, le=1, description="Two classes: say positive from this probability, for this call."
+    ),
+]
 Item = TypeVar("Item")
 
 
@@ -50,6 +56,19 @@ class Problem(Response):
     detail: str = Field(description="The cause, and what to do.")
 
 
+class Health(Response):
+    """All is well. Anything else is an error."""
+
+    status: Literal["ok"] = "ok"
+
+
+class Page(Response, Generic[Item]):
+    """One part of a list."""
+
+    items: list[Item]
+    next_cursor: str | None = Field(default=None, description="Null on the last page.")
+
+
 class Paging(Request):
     """Which part of a list to return."""
 
@@ -60,9 +79,15 @@ class Paging(Request):
         description="The `next_cursor` of the page before.",
     )
 
+    def of(self, items: list[Item]) -> Page[Item]:
+        """The page of a list that is at hand whole."""
+        return self.page(items[self.start(len(items)) :][: self.limit], len(items))
 
-class Page(Response, Generic[Item]):
-    """One part of a list."""
+    def page(self, items: list[Item], total: int) -> Page[Item]:
+        """The page of a fixed list, whose cursor is a place in it, that holds `items`."""
+        stop = self.start(total) + len(items)
+        return Page(items=items, next_cursor=str(stop) if stop < total else None)
 
-    items: list[Item]
-    next_cursor: str | None = Field(default=None, description="Null on the last page.")
+    def start(self, total: int) -> int:
+        """Where that page starts."""
+        return min(int(self.cursor or 0), total)

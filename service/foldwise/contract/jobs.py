@@ -104,6 +104,18 @@ class Job(Response):
     finished_at: datetime | None
 
 
+class Waiting(Request):
+    """How long a call may hold its answer back."""
+
+    wait: float = Field(
+        default=0,
+        ge=0,
+        le=86_400,
+        description="Answer as soon as the job ends, or after this many seconds.",
+        json_schema_extra={"example": 60},
+    )
+
+
 class JobFilter(Paging):
     """Which jobs to list."""
 

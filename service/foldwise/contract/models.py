@@ -5,7 +5,8 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from foldwise.contract.base import Label, Notice, Request, Response
+from foldwise.contract.base import Label, Notice, Request, Response, Threshold
+from foldwise.contract.datasets import ReadOptions
 from foldwise.contract.learners import LearnerChoice
 
 
@@ -46,15 +47,19 @@ class PredictRequest(Request):
 
     rows: list[dict[str, Any]] | None = None
     columns: dict[str, list[Any]] | None = None
-    threshold: float | None = Field(
-        default=None, ge=0, le=1, description="Two classes: replaces the model's, for this call."
-    )
+    threshold: Threshold = None
 
     @model_validator(mode="after")
     def _has_one_form(self) -> Self:
         if (self.rows is None) == (self.columns is None):
             raise ValueError('Send either {"rows": [{…}, …]} or {"columns": {"name": […], …}}')
         return self
+
+
+class PredictOptions(ReadOptions):
+    """The query of a predict call. All but `threshold` are about a file."""
+
+    threshold: Threshold = None
 
 
 class Predictions(Response):

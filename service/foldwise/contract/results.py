@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field
 
-from foldwise.contract.base import Label, Notice, Paging, Response
+from foldwise.contract.base import Label, Notice, Paging, Request, Response, Threshold
 
 MetricName = Literal[
     "accuracy",
@@ -69,6 +69,20 @@ class Metrics(Response):
     baseline: dict[MetricName, Score] = Field(description="`majority` on the same folds.")
     per_class: list[ClassScores]
     folds: list[FoldScores]
+
+
+class FoldChoice(Request):
+    """Which test predictions to use."""
+
+    fold: int | None = Field(default=None, ge=0, description="One fold, from 0. Default: all.")
+
+
+class MatrixOptions(FoldChoice):
+    threshold: Threshold = None
+
+
+class CurveOptions(FoldChoice):
+    max_points: int = Field(default=512, ge=2, description="Longer curves are thinned to this.")
 
 
 class ConfusionMatrix(Response):

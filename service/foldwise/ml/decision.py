@@ -11,7 +11,7 @@ from foldwise.ml.preparation.features import Floats
 
 @dataclass(frozen=True)
 class Decision:
-    """Of two classes, the positive one from `threshold` up. Of more, the likeliest, or the first."""
+    """Of two classes, the positive one from `threshold` up. Of more, the first likeliest."""
 
     positive: int | None = None
     threshold: float | None = None

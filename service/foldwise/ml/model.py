@@ -97,7 +97,8 @@ class Model:
     def to_bytes(self) -> bytes:
         """An `.npz` archive: the header as JSON, and the learner's arrays by name."""
         arrays: Mapping[str, Any] = {
-            field.name: getattr(self.fitted, field.name) for field in dataclasses.fields(self.fitted)
+            field.name: getattr(self.fitted, field.name)
+            for field in dataclasses.fields(self.fitted)
         }
         header = np.frombuffer(self.header.model_dump_json().encode(), np.uint8)
         buffer = io.BytesIO()

@@ -22,7 +22,9 @@ from foldwise.ml.compiled.node_split import Split
 
 
 @step
-def split_numbers(record: Any, members: Records, split: Split, ranked: Ranked, spare: Records) -> int:
+def split_numbers(
+    record: Any, members: Records, split: Split, ranked: Ranked, spare: Records
+) -> int:
     """Apply a threshold. Returns the number of members that take branch 0, which come first."""
     ranks = ranked.ranks[split.feature]
     missing_is_high = split.missing_branch == 1

@@ -111,9 +111,12 @@ def choose_features(request: JobRequest, table: StoredTable) -> tuple[list[str],
         left_out |= table.columns.keys() - request.features
     columns = [column for name, column in table.columns.items() if name not in left_out]
     if not any(column.n_distinct + (column.n_missing > 0) > 1 for column in columns):
-        why = f" Left out as identifiers or text: {listed(ignored)}; see `types`." if ignored else ""
+        why = (
+            f" Left out as identifiers or text: {listed(ignored)}; see `types`." if ignored else ""
+        )
         raise InvalidInput(
-            "no_features", f"No feature is left that varies, so there is nothing to learn from.{why}"
+            "no_features",
+            f"No feature is left that varies, so there is nothing to learn from.{why}",
         )
     found = [findings.column_ignored(ignored)] if ignored else []
     found += [

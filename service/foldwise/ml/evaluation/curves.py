@@ -62,7 +62,7 @@ def precision_recall_curves(
 
 
 def _passing(tested: OutOfFold, place: int) -> tuple[Floats, Integers, Integers]:
-    """Thresholds from above all scores down, and the rows of and not of the class that pass each."""
+    """Falling thresholds, and the rows of the class and of the rest that pass each."""
     scores = tested.probabilities[:, place]
     distinct, counts = np.unique(scores, return_counts=True)
     own = np.sort(scores[tested.actual == place])

@@ -21,6 +21,7 @@ from foldwise.ml.learners import choose_learner
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.model import Header, Model
 from foldwise.ml.preparation.features import Sample
+from foldwise.ml.seeds import FINAL, FOLD, SCORED_ROWS, derive_seed
 from foldwise.ml.threads import Threads
 
 
@@ -44,7 +45,7 @@ def run_job(
     tasks = [partial(run.evaluate, fold) for fold in range(len(problem.splits))]
     # A fold that trains on every row has fitted the final model already.
     if len(problem.labels) == len(problem.target.rows):
-        tasks.insert(0, run.fit_final)
+        tasks.insert(0, partial(run.fit_final))
     threads.map(lambda task: task(), tasks)
     return run.outcome()
 
@@ -78,7 +79,9 @@ class _Run:
             self._keep(fitted)
 
         scored = self._rows_to_score(rows, fold)
-        probabilities = fitted.predict(problem.features.values.take(np.r_[split.test, scored], 0))
+        probabilities = fitted.predict(
+            problem.features.values[np.concatenate([split.test, scored])]
+        )
         on_test, on_train = probabilities[: len(split.test)], probabilities[len(split.test) :]
         self._tested.probabilities[self._places[fold]] = on_test
         self._tested.label[self._places[fold]] = problem.decision.decide(on_test)
@@ -98,7 +101,9 @@ class _Run:
         folds_per_repeat = sum(split.repeat == 0 for split in problem.splits)
         pool = bool(problem.target.counts.min() < folds_per_repeat)
         classes = problem.target.classes
-        metrics = report_metrics(self._request, folds, self._tested, classes, problem.decision, pool)
+        metrics = report_metrics(
+            self._request, folds, self._tested, classes, problem.decision, pool
+        )
         return dataclasses.replace(
             self._final,
             summary=_summarise(self._request, metrics),
@@ -109,17 +114,14 @@ class _Run:
     def _fit(self, rows: Integers, fold: int | None) -> tuple[Sample, Fitted]:
         problem = self._problem
         train = Sample(problem.features, rows, problem.labels[rows], self._n_classes)
-        return train, self._learner.fit(train, self._params, self._seed(fold), self._threads)
-
-    def _seed(self, fold: int | None) -> int:
-        """For the final model the job's own, so that its evaluation has no say in it."""
-        return self._request.seed + (0 if fold is None else (fold + 1) << 64)
+        seed = derive_seed(self._request.seed, *([FINAL] if fold is None else [FOLD, fold]))
+        return train, self._learner.fit(train, self._params, seed, self._threads)
 
     def _rows_to_score(self, rows: Integers, fold: int) -> Integers:
         wanted = self._request.train_score_rows
         if wanted == "all" or wanted >= len(rows):
             return rows
-        random = np.random.default_rng([self._seed(fold), 1])
+        random = np.random.default_rng(derive_seed(self._request.seed, SCORED_ROWS, fold))
         return np.sort(random.choice(rows, wanted, replace=False, shuffle=False))
 
     def _keep(self, fitted: Fitted) -> None:

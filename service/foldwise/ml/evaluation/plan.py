@@ -99,8 +99,8 @@ def _count_folds(request: JobRequest, table: StoredTable, target: Target) -> tup
         if not 0 < (n_tested := holdout_test_size(method, n_rows)) < n_rows:
             raise InvalidInput(
                 "too_few_rows",
-                f"Of {n_rows:,} labelled rows, a `train_fraction` of {method.train_fraction} leaves "
-                f"none to {'train' if n_tested else 'test'} on. Choose one nearer 0.5.",
+                f"Of {n_rows:,} labelled rows, a `train_fraction` of {method.train_fraction} "
+                f"leaves none to {'train' if n_tested else 'test'} on. Choose one nearer 0.5.",
             )
         return 1, n_tested, method.repeats
     if isinstance(method, ByColumn):

@@ -4,7 +4,6 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 import polars as pl
 
 from foldwise.ml.compiled.layout import Integers
@@ -41,8 +40,8 @@ class OutOfFold:
         query = pl.scan_parquet(data).slice(start, length)
         frame = (query if fold is None else query.filter(pl.col("fold") == fold)).collect()
         return cls(
-            *(frame[name].to_numpy().astype(np.int64) for name in _INDICES),
-            probabilities=frame.select(r"^p\d+$").to_numpy(),  # type: ignore[misc]
+            **{name: frame[name].to_numpy() for name in _INDICES},
+            probabilities=frame.select(r"^p\d+$").to_numpy(),
             cells=frame.select(r"^cell\d+$").get_columns(),
         )
 

@@ -8,6 +8,7 @@ from foldwise.contract.evaluation import Holdout, KFold
 from foldwise.ml.compiled.groups import deal_groups
 from foldwise.ml.compiled.layout import Integers
 from foldwise.ml.preparation.features import Floats
+from foldwise.ml.seeds import SPLITS, derive_seed
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ def random_splits(
     strata = labels if method.stratify else np.zeros_like(labels)
     splits = []
     for repeat in range(method.repeats):
-        random = np.random.default_rng([seed, repeat])
+        random = np.random.default_rng(derive_seed(seed, SPLITS, repeat))
         if groups is None:
             parts = _deal_rows(method, strata, random)
         else:

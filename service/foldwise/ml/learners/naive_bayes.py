@@ -59,7 +59,8 @@ class NaiveBayes(Learner[NaiveBayesParams]):
     def fit(self, train: Sample, params: NaiveBayesParams, seed: int, threads: Threads) -> Fitted:
         with np.errstate(divide="ignore"):
             log_prior = np.log(train.class_counts / len(train.rows))
-        return BayesTables(log_prior, *_fit_tables(train, params.alpha), *_fit_gaussians(train))
+        tables = (*_fit_tables(train, params.alpha), *_fit_gaussians(train))
+        return BayesTables(log_prior, *tables)
 
 
 def _fit_tables(train: Sample, alpha: float) -> tuple[Integers, Integers, Floats]:

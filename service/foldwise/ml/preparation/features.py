@@ -79,6 +79,6 @@ def _rank(values: Floats, categorical: bool) -> tuple[Floats, Integers]:
         if (whole == values).all():  # Counting is several times faster than sorting.
             whole -= int(low)
             occurs = np.bincount(whole) > 0
-            return np.flatnonzero(occurs) + low, np.cumsum(occurs)[whole]
+            return np.flatnonzero(occurs) + low, np.cumsum(occurs, dtype=np.int64)[whole]
     distinct, places = np.unique(values, return_inverse=True)
     return distinct, places + 1

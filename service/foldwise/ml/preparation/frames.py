@@ -54,7 +54,7 @@ def _from_columns(table: Any, names: Sequence[str]) -> list[Cells]:
             raise InvalidInput(
                 "ragged_columns",
                 f"Column {quoted(name)} has {len(cells):,} values and {quoted(names[0])} has "
-                f"{len(columns[0]):,}. Give each column one per row, with null where it is missing.",
+                f"{len(columns[0]):,}. Give each one per row, with null where it is missing.",
             )
     return columns
 

@@ -36,7 +36,9 @@ class GrowthParams(Params):
 class Grower:
     """Grows trees on one sample, one after another. Not for two threads at once."""
 
-    def __init__(self, train: Sample, params: GrowthParams, max_features: int | None = None) -> None:
+    def __init__(
+        self, train: Sample, params: GrowthParams, max_features: int | None = None
+    ) -> None:
         self._train = train
         self._ranked = ranked = train.features.ranked
         n_rows, n_features = len(train.rows), len(ranked.is_categorical)

@@ -1,0 +1,154 @@
+"""Uploading, reading and deleting datasets."""
+
+import functools
+import json
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+from sqlalchemy import Connection, delete, insert, or_, select
+
+from foldwise.contract.base import Page, Paging
+from foldwise.contract.datasets import Dataset, UploadOptions
+from foldwise.contract.jobs import ACTIVE
+from foldwise.contract.limits import Limits
+from foldwise.errors import Conflict
+from foldwise.ingest.table import Reading, Table, read_table
+from foldwise.ml.preparation.table import StoredTable
+from foldwise.operations import examples
+from foldwise.operations.exports import json_cells
+from foldwise.operations.service import Service
+from foldwise.store import blobs
+from foldwise.store.clock import Now, as_time
+from foldwise.store.records import Record, find, new_id, newest_first
+from foldwise.store.tables import datasets, jobs
+
+_FROM_RECORD = {"id", "created_at"}
+
+
+@dataclass(frozen=True)
+class OpenDataset:
+    """A dataset with its cells at hand."""
+
+    dataset: Dataset
+    reading: Reading
+    table: StoredTable
+
+
+def upload(service: Service, path: Path, options: UploadOptions) -> Dataset:
+    """Read a file and store it as a dataset."""
+    like = None if options.like is None else open_dataset(service, options.like).reading
+    table = read_table(path, options, service.settings, like)
+    dataset = _describe(new_id("ds"), options.name or "upload", table)
+    blob = blobs.stage(service.database, table.to_parquet())
+    with service.database.write() as connection:
+        statement = insert(datasets).values(
+            id=dataset.id,
+            created_at=Now(),
+            blob_id=blobs.publish(connection, blob),
+            description=dataset.model_dump_json(exclude=_FROM_RECORD, exclude_defaults=True),
+            reading=table.reading.model_dump_json(),
+        )
+        created_at = connection.execute(statement.returning(datasets.c.created_at)).scalar_one()
+    return dataset.model_copy(update={"created_at": as_time(created_at)})
+
+
+def get(service: Service, dataset_id: str) -> Dataset:
+    if dataset_id == examples.DATASET_ID:
+        return _example().dataset
+    with service.database.read() as connection:
+        return _from_record(find(connection, datasets, dataset_id))
+
+
+def list_all(service: Service, paging: Paging) -> Page[Dataset]:
+    with service.database.read() as connection:
+        return newest_first(connection, datasets, paging, _from_record)
+
+
+def rows(service: Service, dataset_id: str, paging: Paging) -> Page[dict[str, Any]]:
+    """Rows as they were understood: typed, with null for a missing value."""
+    table = open_dataset(service, dataset_id).table
+    start = paging.start(table.n_rows)
+    frame = pl.scan_parquet(table.parquet).slice(start, paging.limit).collect()
+    columns = [json_cells(cells) for cells in frame.get_columns()]
+    items = [dict(zip(table.columns, row, strict=True)) for row in zip(*columns, strict=True)]
+    return paging.page(items, table.n_rows)
+
+
+def remove(service: Service, dataset_id: str) -> None:
+    """Delete a dataset. Its jobs' results and models stay."""
+    if dataset_id == examples.DATASET_ID:
+        raise Conflict("built_in", f"{dataset_id} is built in and takes no space, so it stays.")
+    with service.database.write() as connection:
+        record = find(
+            connection, datasets, dataset_id, select(datasets.c.blob_id).with_for_update()
+        )
+        uses_it = or_(jobs.c.dataset_id == dataset_id, jobs.c.test_dataset_id == dataset_id)
+        user = connection.scalar(select(jobs.c.id).where(jobs.c.status.in_(ACTIVE), uses_it))
+        if user is not None:
+            raise Conflict(
+                "dataset_in_use", f"Job {user} needs this dataset. Wait for it, or cancel it."
+            )
+        connection.execute(delete(datasets).where(datasets.c.id == dataset_id))
+        blobs.remove(connection, record.blob_id)
+    service.cache.drop(dataset_id)
+
+
+def hold(connection: Connection, dataset_id: str) -> None:
+    """Keep a dataset from being deleted until this transaction ends."""
+    if dataset_id != examples.DATASET_ID:
+        find(connection, datasets, dataset_id, select(datasets.c.id).with_for_update(read=True))
+
+
+def open_dataset(service: Service, dataset_id: str) -> OpenDataset:
+    if dataset_id == examples.DATASET_ID:
+        return _example()
+    with service.database.read() as connection:
+
+        def load() -> tuple[OpenDataset, int]:
+            record = find(connection, datasets, dataset_id)
+            parquet = blobs.read(connection, record.blob_id)
+            opened = _open(
+                _from_record(record), Reading.model_validate_json(record.reading), parquet
+            )
+            # As objects, a document takes about ten times its text.
+            return opened, len(parquet) + 10 * (len(record.description) + len(record.reading))
+
+        find(connection, datasets, dataset_id, select(datasets.c.id))
+        return service.cache.get(dataset_id, load)
+
+
+def _open(dataset: Dataset, reading: Reading, parquet: bytes) -> OpenDataset:
+    columns = {column.name: column for column in dataset.columns}
+    return OpenDataset(
+        dataset, reading, StoredTable(parquet, dataset.n_rows, columns, reading.rules)
+    )
+
+
+def _describe(dataset_id: str, name: str, table: Table) -> Dataset:
+    return Dataset(
+        id=dataset_id,
+        name=name,
+        n_rows=table.frame.height,
+        columns=table.columns,
+        read_as=table.reading.read_as,
+        warnings=table.warnings,
+        created_at=as_time(0),
+    )
+
+
+def _from_record(record: Record) -> Dataset:
+    return Dataset(id=record.id, created_at=record.created_at, **json.loads(record.description))
+
+
+@functools.cache
+def _example() -> OpenDataset:
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "iris")
+        path.write_bytes(examples.bundled_csv("iris", "species"))
+        table = read_table(path, UploadOptions(), Limits())
+    return _open(
+        _describe(examples.DATASET_ID, "iris.csv", table), table.reading, table.to_parquet()
+    )

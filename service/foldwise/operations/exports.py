@@ -1,0 +1,41 @@
+"""Users' cells on their way out: as JSON values, and as files."""
+
+import io
+from collections.abc import Iterable
+from typing import Any, Literal
+
+import polars as pl
+
+_FORMULA = r"^\s*[=+\-@]|^[\t\r]"
+_NUMBER = r"^[+-]?[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]+)?$"
+
+
+def json_cells(cells: pl.Series) -> list[Any]:
+    """A stored column's values. Times are in UTC, and say so."""
+    if isinstance(cells.dtype, pl.Datetime) and cells.dtype.time_zone is None:
+        cells = cells.dt.replace_time_zone("UTC")
+    return cells.to_list()
+
+
+def export(columns: Iterable[tuple[str, pl.Series]], format: Literal["csv", "parquet"]) -> bytes:
+    """Named columns as a file. A name that is taken gets a trailing underscore."""
+    named: dict[str, pl.Series] = {}
+    for name, cells in columns:
+        if format == "csv":
+            name, cells = _as_text(pl.Series([name]))[0], _as_text(cells)
+        while name in named:
+            name += "_"
+        named[name] = cells
+    buffer = io.BytesIO()
+    frame = pl.DataFrame(named)
+    (frame.write_csv if format == "csv" else frame.write_parquet)(buffer)
+    return buffer.getvalue()
+
+
+def _as_text(cells: pl.Series) -> pl.Series:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    if not isinstance(cells.dtype, pl.String | pl.Categorical | pl.Enum):
+        return cells
+    text = cells.cast(pl.String)
+    is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
+    return ("'" + text).zip_with(is_formula, text)

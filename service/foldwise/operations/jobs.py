@@ -1,0 +1,140 @@
+"""Submitting, watching, cancelling and deleting jobs."""
+
+from pydantic import TypeAdapter
+from sqlalchemy import Connection, delete, func, insert, select
+
+from foldwise.contract.base import Page
+from foldwise.contract.evaluation import ByTestSet
+from foldwise.contract.jobs import ACTIVE, Job, JobError, JobFilter, JobRequest, Progress, Summary
+from foldwise.contract.limits import Limits
+from foldwise.contract.results import Finding
+from foldwise.errors import Busy, Conflict, InvalidInput
+from foldwise.ml.evaluation.plan import plan_job
+from foldwise.ml.preparation.table import StoredTable
+from foldwise.operations import datasets, examples
+from foldwise.operations.service import Service
+from foldwise.store import blobs, queue
+from foldwise.store.clock import Now, as_time
+from foldwise.store.database import announce
+from foldwise.store.records import Record, find, new_id, newest_first
+from foldwise.store.signals import QUEUED
+from foldwise.store.tables import jobs, results
+
+FINDINGS = TypeAdapter(list[Finding])
+
+
+def submit(service: Service, request: JobRequest) -> Job:
+    """Check a request and queue it. Once this returns, the job survives a crash."""
+    limits = service.settings
+    plan = plan_job(_with_time_limit(request, limits), *open_tables(service, request), limits)
+    test_dataset_id = _test_dataset_id(request)
+    with service.database.write() as connection:
+        for dataset_id in filter(None, [request.dataset_id, test_dataset_id]):
+            datasets.hold(connection, dataset_id)
+        n_queued = connection.execute(select(func.count()).where(queue.IS_QUEUED)).scalar_one()
+        if n_queued >= limits.max_queued_jobs:
+            raise Busy(
+                "queue_full",
+                f"The queued jobs have reached {limits.describe('max_queued_jobs')}. Try again "
+                "when some have run.",
+            )
+        values = {
+            "id": new_id("job"),
+            "kind": request.kind,
+            "status": "queued",
+            "stage": "queued",
+            "dataset_id": request.dataset_id,
+            "test_dataset_id": test_dataset_id,
+            "attempt": 0,
+            "lost_leases": 0,
+            "done": 0,
+            "total": plan.n_fits,
+            "request": plan.request.model_dump_json(),
+        }
+        statement = insert(jobs).values(created_at=Now()).returning(jobs)
+        record = connection.execute(statement, values).one()
+        if plan.findings:
+            document = FINDINGS.dump_json(plan.findings).decode()
+            store_result(connection, record.id, "submission_findings", document)
+        announce(connection, QUEUED)
+    return _from_record(record)
+
+
+def get(service: Service, job_id: str) -> Job:
+    with service.database.read() as connection:
+        return _from_record(find_job(connection, job_id))
+
+
+def list_all(service: Service, wanted: JobFilter) -> Page[Job]:
+    filters = wanted.model_dump(exclude={"limit", "cursor"}, exclude_none=True)
+    where = [jobs.c[name] == value for name, value in filters.items()]
+    with service.database.read() as connection:
+        return newest_first(connection, jobs, wanted, _from_record, where)
+
+
+def cancel(service: Service, job_id: str) -> Job:
+    """Stop a job. One that has ended stays as it is."""
+    with service.database.write() as connection:
+        job_id = find_job(connection, job_id).id
+        queue.cancel(connection, job_id)
+        return _from_record(find_job(connection, job_id))
+
+
+def remove(service: Service, job_id: str) -> None:
+    """Delete an ended job and its results. Its model stays."""
+    with service.database.write() as connection:
+        record = find_job(connection, job_id)
+        if record.status in ACTIVE:
+            raise Conflict(
+                "job_active",
+                f"The job is {record.status}. Wait for it, or POST /v1/jobs/{record.id}/cancel.",
+            )
+        connection.execute(delete(jobs).where(jobs.c.id == record.id))
+        blobs.remove(connection, record.predictions_blob_id)
+    service.cache.drop(record.id)
+
+
+def find_job(connection: Connection, job_id: str) -> Record:
+    return find(connection, jobs, examples.resolve(connection, jobs, job_id))
+
+
+def store_result(connection: Connection, job_id: str, name: str, document: str) -> None:
+    connection.execute(insert(results), {"job_id": job_id, "name": name, "document": document})
+
+
+def open_tables(service: Service, request: JobRequest) -> tuple[StoredTable, StoredTable | None]:
+    """A job's dataset, and its test set if it has one."""
+    table = datasets.open_dataset(service, request.dataset_id).table
+    test_id = _test_dataset_id(request)
+    return table, None if test_id is None else datasets.open_dataset(service, test_id).table
+
+
+def _test_dataset_id(request: JobRequest) -> str | None:
+    return request.evaluation.dataset_id if isinstance(request.evaluation, ByTestSet) else None
+
+
+def _with_time_limit(request: JobRequest, limits: Limits) -> JobRequest:
+    seconds = request.time_limit_seconds or float(limits.max_job_seconds)
+    if seconds > limits.max_job_seconds:
+        raise InvalidInput(
+            "time_limit_too_high",
+            f"`time_limit_seconds` is past {limits.describe('max_job_seconds')}. Lower it.",
+        )
+    return request.model_copy(update={"time_limit_seconds": seconds})
+
+
+def _from_record(record: Record) -> Job:
+    return Job(
+        id=record.id,
+        kind=record.kind,
+        status=record.status,
+        request=JobRequest.model_validate_json(record.request),
+        progress=Progress(done=record.done, total=record.total, stage=record.stage),
+        attempt=record.attempt,
+        error=record.error and JobError.model_validate_json(record.error),
+        model_id=record.model_id,
+        summary=record.summary and Summary.model_validate_json(record.summary),
+        created_at=as_time(record.created_at),
+        started_at=as_time(record.started_at),
+        finished_at=as_time(record.finished_at),
+    )

@@ -1,0 +1,37 @@
+"""What every operation needs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+from foldwise.operations.cache import Cache
+from foldwise.settings import Settings
+from foldwise.store import blobs, queue
+from foldwise.store.database import Database
+from foldwise.store.opening import open_database
+
+
+@dataclass(frozen=True)
+class Service:
+    """One process's settings, database and cache."""
+
+    settings: Settings
+    database: Database
+    cache: Cache
+
+    def check_database(self) -> None:
+        """Raises `Unavailable` if it cannot be read."""
+        with self.database.read() as connection:
+            queue.any_where(connection, queue.IS_QUEUED)
+
+
+@contextmanager
+def open_service(settings: Settings) -> Iterator[Service]:
+    """Open and migrate the database."""
+    with open_database(settings.database_url) as database:
+        if not database.is_shared:
+            # Whatever was under way belonged to a process that is gone: no lease need run out.
+            with database.write() as connection:
+                queue.recover(connection, queue.IS_RUNNING)
+            blobs.sweep(database, older_than_seconds=0)
+        yield Service(settings, database, Cache(settings.cache_mb * 2**20))

@@ -1,0 +1,78 @@
+"""Large values, written in short transactions and published by the one that finishes the work."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import Connection, delete, insert, select, update
+
+from foldwise.errors import NotFound, Unavailable
+from foldwise.store.clock import Now
+from foldwise.store.database import Database
+from foldwise.store.records import new_id
+from foldwise.store.tables import blob_chunks, blobs
+
+CHUNK_BYTES = 4 * 2**20
+
+
+@dataclass(frozen=True)
+class Staged:
+    """A blob that is written but for its last chunk. A small one has not been touched yet."""
+
+    id: str
+    data: memoryview
+
+    @property
+    def last(self) -> int:
+        return max(len(self.data) - 1, 0) // CHUNK_BYTES
+
+
+def stage(database: Database, data: bytes) -> Staged:
+    """Write all chunks but the last. Until it is published, the blob may be swept."""
+    blob = Staged(new_id("blob"), memoryview(data))
+    for number in range(blob.last):
+        with database.write() as connection:
+            _write_chunk(connection, blob, number)
+    return blob
+
+
+def publish(connection: Connection, blob: Staged) -> str:
+    """Complete the blob, in the transaction that makes something refer to it."""
+    _write_chunk(connection, blob, blob.last)
+    return blob.id
+
+
+def read(connection: Connection, blob_id: str) -> bytes:
+    """In one statement, so that it is whole or gone."""
+    query = select(blob_chunks.c.data).where(blob_chunks.c.blob_id == blob_id)
+    chunks = connection.scalars(query.order_by(blob_chunks.c.number)).all()
+    if not chunks:
+        raise deleted_meanwhile()
+    return b"".join(chunks)
+
+
+def deleted_meanwhile() -> NotFound:
+    """The refusal for a thing that went between being found and being read."""
+    return NotFound("not_found", "It was deleted a moment ago.")
+
+
+def remove(connection: Connection, blob_id: str | None) -> None:
+    connection.execute(delete(blobs).where(blobs.c.id == blob_id))
+
+
+def sweep(database: Database, older_than_seconds: float) -> None:
+    """Delete the blobs whose writers never finished."""
+    abandoned = ~blobs.c.published, blobs.c.written_at <= Now() - older_than_seconds
+    with database.read() as connection:
+        blob_ids = connection.scalars(select(blobs.c.id).where(*abandoned)).all()
+    for blob_id in blob_ids:
+        with database.write() as connection:
+            connection.execute(delete(blobs).where(blobs.c.id == blob_id, *abandoned))
+
+
+def _write_chunk(connection: Connection, blob: Staged, number: int) -> None:
+    state = {"published": number == blob.last, "written_at": Now()}
+    if number == 0:
+        connection.execute(insert(blobs).values(id=blob.id, size=len(blob.data), **state))
+    elif not connection.execute(update(blobs).where(blobs.c.id == blob.id).values(state)).rowcount:
+        raise Unavailable("write_too_slow", "Storing stalled for too long. Try again.")
+    chunk = blob.data[number * CHUNK_BYTES : (number + 1) * CHUNK_BYTES]
+    connection.execute(insert(blob_chunks), {"blob_id": blob.id, "number": number, "data": chunk})

@@ -1,0 +1,70 @@
+"""Transactions, the same way on SQLite and PostgreSQL."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import ClassVar
+
+from sqlalchemy import Connection, Engine, exc
+
+from foldwise.errors import Unavailable
+from foldwise.store.signals import Signals
+
+
+class Database(ABC):
+    """An open database. The caller owns each transaction, and keeps it short."""
+
+    is_shared: ClassVar[bool]
+    """Whether other processes may be running jobs from it."""
+
+    def __init__(self, engine: Engine) -> None:
+        self.engine = engine
+        self.signals = Signals()
+
+    @contextmanager
+    def read(self) -> Iterator[Connection]:
+        """A connection on which each statement sees what has been committed."""
+        with _as_unavailable(), self.engine.connect() as connection:
+            yield connection
+
+    @contextmanager
+    def write(self) -> Iterator[Connection]:
+        """A transaction that commits at the end of the block, and is durable once it has."""
+        with _as_unavailable(), self._begin() as connection:
+            topics = connection.info["topics"] = []
+            yield connection
+            self._tell_others(connection, topics)
+        for topic in topics:
+            self.signals.send(topic)
+
+    @abstractmethod
+    def _begin(self) -> AbstractContextManager[Connection]: ...
+
+    @abstractmethod
+    def _tell_others(self, connection: Connection, topics: list[str]) -> None:
+        """Pass signals on to other processes when the transaction commits."""
+
+    @abstractmethod
+    def lock_schema(self, connection: Connection) -> None:
+        """Keep other processes from migrating until this transaction ends."""
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def __str__(self) -> str:
+        return self.engine.url.set(query={}).render_as_string(hide_password=True)
+
+
+def announce(connection: Connection, topic: str) -> None:
+    """Send a signal if this transaction commits."""
+    connection.info["topics"].append(topic)
+
+
+@contextmanager
+def _as_unavailable() -> Iterator[None]:
+    try:
+        yield
+    except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+        raise Unavailable(
+            "database_unavailable", "The database cannot be used at the moment. Try again shortly."
+        ) from error

@@ -1,0 +1,124 @@
+"""The job state machine. Every change is one guarded UPDATE, so a job may run twice but ends once.
+
+queued -> running -> succeeded | failed
+running -> queued          when its worker stops, or loses its lease
+queued | running -> cancelled
+"""
+
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, and_, select, update
+
+from foldwise.contract.jobs import ACTIVE, JobError, JobStatus
+from foldwise.store.clock import Now
+from foldwise.store.database import announce
+from foldwise.store.records import Record
+from foldwise.store.signals import QUEUED
+from foldwise.store.tables import jobs
+
+MAX_RETRIES = 3
+
+_WORKER_LOST = JobError(
+    code="worker_lost",
+    detail=f"The job's process was lost {MAX_RETRIES + 1} times, so it is not tried again. The "
+    "usual cause is too little memory or disk; the service's log has more.",
+)
+
+
+@dataclass(frozen=True)
+class Lease:
+    """One attempt's right to change a job."""
+
+    job_id: str
+    attempt: int
+
+    @property
+    def is_held(self) -> ColumnElement[bool]:
+        return and_(
+            jobs.c.id == self.job_id, jobs.c.status == "running", jobs.c.attempt == self.attempt
+        )
+
+
+def any_where(connection: Connection, *conditions: ColumnElement[bool]) -> bool:
+    """Whether some job meets the conditions. A read, which is cheaper than a futile write."""
+    return connection.scalar(select(jobs.c.id).where(*conditions).limit(1)) is not None
+
+
+IS_QUEUED = jobs.c.status == "queued"
+IS_RUNNING = jobs.c.status == "running"
+HAS_EXPIRED = and_(IS_RUNNING, jobs.c.lease_expires_at < Now())
+
+
+def claim(connection: Connection, lease_seconds: float) -> Record | None:
+    """Take the oldest queued job."""
+    oldest = select(jobs.c.position).where(IS_QUEUED).order_by(jobs.c.position).limit(1)
+    statement = (
+        update(jobs)
+        .where(jobs.c.position == oldest.with_for_update(skip_locked=True).scalar_subquery())
+        .values(
+            status="running",
+            stage="preparing",
+            attempt=jobs.c.attempt + 1,
+            started_at=Now(),
+            lease_expires_at=Now() + lease_seconds,
+        )
+    )
+    return connection.execute(statement.returning(jobs)).first()
+
+
+def renew(connection: Connection, lease: Lease, lease_seconds: float) -> bool:
+    """Extend a lease. False if it is no longer held."""
+    return bool(_change(connection, lease.is_held, lease_expires_at=Now() + lease_seconds))
+
+
+def report(connection: Connection, lease: Lease, done: int, stage: str) -> bool:
+    """Record progress. False if the lease is no longer held."""
+    return bool(_change(connection, lease.is_held, done=done, stage=stage))
+
+
+def succeed(connection: Connection, lease: Lease, **outcome: Any) -> bool:
+    """End a job with the columns in `outcome`. False, and nothing done, if the lease is lost."""
+    return _end(connection, lease.is_held, "succeeded", done=jobs.c.total, **outcome)
+
+
+def fail(connection: Connection, lease: Lease, error: JobError) -> None:
+    """End a job for a reason that another attempt would meet too."""
+    _end(connection, lease.is_held, "failed", error=error.model_dump_json())
+
+
+def cancel(connection: Connection, job_id: str) -> None:
+    """End a job, unless it has ended."""
+    _end(connection, and_(jobs.c.id == job_id, jobs.c.status.in_(ACTIVE)), "cancelled")
+
+
+def hand_back(connection: Connection, lease: Lease) -> None:
+    """Queue a job again because its worker is stopping. This is no fault of the job."""
+    _requeue(connection, lease.is_held)
+
+
+def recover(connection: Connection, lost: ColumnElement[bool]) -> None:
+    """Queue the running jobs that are `lost` again, or fail those out of retries."""
+    is_spent = jobs.c.lost_leases >= MAX_RETRIES
+    _end(connection, and_(lost, is_spent), "failed", error=_WORKER_LOST.model_dump_json())
+    _requeue(connection, and_(lost, ~is_spent), lost_leases=jobs.c.lost_leases + 1)
+
+
+def _requeue(connection: Connection, guard: ColumnElement[bool], **values: Any) -> None:
+    values |= {"status": "queued", "stage": "queued", "done": 0}
+    if _change(connection, guard, started_at=None, lease_expires_at=None, **values):
+        announce(connection, QUEUED)
+
+
+def _end(
+    connection: Connection, guard: ColumnElement[bool], status: JobStatus, **values: Any
+) -> bool:
+    values |= {"status": status, "stage": "finished"}
+    ended = _change(connection, guard, finished_at=Now(), lease_expires_at=None, **values)
+    for job_id in ended:
+        announce(connection, job_id)
+    return bool(ended)
+
+
+def _change(connection: Connection, guard: ColumnElement[bool], **values: Any) -> list[str]:
+    return list(connection.scalars(update(jobs).where(guard).values(values).returning(jobs.c.id)))

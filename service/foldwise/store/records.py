@@ -1,0 +1,54 @@
+"""Finding and listing datasets, jobs and models."""
+
+import re
+import secrets
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+from sqlalchemy import ColumnElement, Connection, Row, Select, Table, select
+
+from foldwise.contract.base import Page, Paging
+from foldwise.errors import NotFound, quoted
+
+Item = TypeVar("Item")
+Record = Row[Any]
+
+_ID = re.compile(r"\w{1,64}", re.ASCII)
+
+
+def new_id(prefix: str) -> str:
+    return f"{prefix}_{secrets.token_hex(10)}"
+
+
+def find(
+    connection: Connection, table: Table, record_id: str, query: Select[Any] | None = None
+) -> Record:
+    """The record with this id, or as much of it as `query` selects."""
+    query = select(table) if query is None else query
+    # PostgreSQL would refuse some text, such as NUL, with an error of its own.
+    if _ID.fullmatch(record_id):
+        record = connection.execute(query.where(table.c.id == record_id)).first()
+        if record is not None:
+            return record
+    noun = table.name.removesuffix("s")
+    raise NotFound(
+        f"{noun}_not_found",
+        f"There is no {noun} {quoted(record_id)}. GET /v1/{table.name} lists those that exist.",
+    )
+
+
+def newest_first(
+    connection: Connection,
+    table: Table,
+    paging: Paging,
+    convert: Callable[[Record], Item],
+    where: Sequence[ColumnElement[bool]] = (),
+) -> Page[Item]:
+    """One page. Records that are added or deleted meanwhile do not shift the next."""
+    query = select(table).where(*where).order_by(table.c.position.desc()).limit(paging.limit + 1)
+    if paging.cursor is not None:
+        query = query.where(table.c.position < int(paging.cursor))
+    records = connection.execute(query).all()
+    shown = records[: paging.limit]
+    cursor = str(shown[-1].position) if len(records) > len(shown) else None
+    return Page(items=[convert(record) for record in shown], next_cursor=cursor)

@@ -1,0 +1,111 @@
+"""The schema. A change here needs a revision in `migrations/`; a test holds the two equal.
+
+Documents are JSON in plain text, where PostgreSQL neither refuses an escaped NUL nor reorders
+keys. Users' text appears only inside them. Times are seconds since 1970 on the database's clock.
+"""
+
+from typing import Any
+
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+)
+
+metadata = MetaData(
+    naming_convention={
+        "pk": "pk_%(table_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "ix": "ix_%(table_name)s_%(column_0_name)s",
+    }
+)
+
+
+def _resource(name: str, *columns: Column[Any] | Index) -> Table:
+    """A table of things that clients name by `id`, and that lists order by `position`."""
+    return Table(
+        name,
+        metadata,
+        Column("position", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+        Column("id", String, nullable=False, unique=True),
+        Column("created_at", Double, nullable=False),
+        *columns,
+        sqlite_autoincrement=True,
+    )
+
+
+blobs = Table(
+    "blobs",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("size", BigInteger, nullable=False),
+    Column("published", Boolean, nullable=False, index=True),
+    Column("written_at", Double, nullable=False),
+)
+
+blob_chunks = Table(
+    "blob_chunks",
+    metadata,
+    Column("blob_id", ForeignKey(blobs.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("number", Integer, primary_key=True),
+    Column("data", LargeBinary, nullable=False),
+)
+
+datasets = _resource(
+    "datasets",
+    Column("blob_id", ForeignKey(blobs.c.id), nullable=False, index=True),
+    Column("description", Text, nullable=False),
+    Column("reading", Text, nullable=False),
+)
+
+# Jobs and models outlive their datasets and each other, so those ids are not foreign keys.
+jobs = _resource(
+    "jobs",
+    Column("kind", String, nullable=False),
+    Column("status", String, nullable=False),
+    Column("dataset_id", String, nullable=False),
+    Column("test_dataset_id", String),
+    Column("attempt", Integer, nullable=False),
+    Column("lost_leases", Integer, nullable=False),
+    Column("lease_expires_at", Double),
+    Column("done", BigInteger, nullable=False),
+    Column("total", BigInteger, nullable=False),
+    Column("stage", String, nullable=False),
+    Column("started_at", Double),
+    Column("finished_at", Double),
+    Column("model_id", String),
+    Column("predictions_blob_id", ForeignKey(blobs.c.id), index=True),
+    Column("error", Text),
+    Column("summary", Text),
+    Column("request", Text, nullable=False),
+    Index("ix_jobs_status", "status", "position"),
+    Index("ix_jobs_dataset_id", "dataset_id", "position"),
+)
+
+results = Table(
+    "results",
+    metadata,
+    Column("job_id", ForeignKey(jobs.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("name", String, primary_key=True),
+    Column("document", Text, nullable=False),
+)
+
+models = _resource(
+    "models",
+    Column("job_id", String, nullable=False),
+    Column("dataset_id", String, nullable=False),
+    Column("blob_id", ForeignKey(blobs.c.id), nullable=False, index=True),
+    Column("size", BigInteger, nullable=False),
+    Column("description", Text, nullable=False),
+    Column("reading", Text, nullable=False),
+)
