@@ -1,0 +1,53 @@
+"""The ASGI application."""
+
+from collections.abc import Callable
+
+from anyio import CapacityLimiter
+from fastapi import FastAPI
+from fastapi.responses import RedirectResponse
+from fastapi_offline import FastAPIOffline
+
+import foldwise
+from foldwise.api import datasets, health, jobs, models, openapi, results
+from foldwise.api.guard import Guard
+from foldwise.api.problems import answer_errors_with_problems, problems
+from foldwise.errors import Forbidden, InvalidInput, Unauthorized, Unavailable
+from foldwise.operations.service import Service
+
+FILES_READ_AT_ONCE = 4
+"""Reading takes several times a file's size in memory, so further uploads wait on disk."""
+
+
+def create_app(service: Service, is_stopping: Callable[[], bool]) -> FastAPI:
+    """Calls that wait for a job answer early once `is_stopping`."""
+    app = _routes()
+    app.state.service = service
+    app.state.is_stopping = is_stopping
+    app.state.file_readers = CapacityLimiter(FILES_READ_AT_ONCE)
+    app.add_middleware(Guard, api_key=service.settings.api_key)
+    answer_errors_with_problems(app)
+    return app
+
+
+def openapi_document() -> openapi.Document:
+    return _routes().openapi()
+
+
+def _routes() -> FastAPI:
+    app = FastAPIOffline(
+        title="Foldwise",
+        version=foldwise.__version__,
+        description=openapi.DESCRIPTION,
+        redoc_url=None,
+        generate_unique_id_function=lambda route: route.name,
+        # Swagger UI would send the document's address to a public validator.
+        swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
+    )
+    common = problems(Unauthorized, Forbidden, InvalidInput, Unavailable)
+    for module in (datasets, jobs, results, models):
+        app.include_router(module.router, prefix="/v1", responses=common)
+    app.include_router(health.router)
+    app.add_route("/", lambda _request: RedirectResponse("docs"), include_in_schema=False)
+    generate = app.openapi
+    app.openapi = lambda: openapi.complete(generate())  # type: ignore[method-assign]
+    return app

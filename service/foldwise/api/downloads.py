@@ -1,0 +1,26 @@
+"""Answers that are files."""
+
+from typing import Any
+
+from fastapi import Response
+
+_MEDIA_TYPES = {
+    "csv": "text/csv",
+    "parquet": "application/vnd.apache.parquet",
+    "pkl": "application/octet-stream",
+}
+
+
+def download(data: bytes, stem: str, extension: str) -> Response:
+    """`stem` is made of ids, never of a user's text."""
+    headers = {
+        "Content-Disposition": f'attachment; filename="{stem}.{extension}"',
+        "X-Content-Type-Options": "nosniff",
+    }
+    return Response(data, headers=headers, media_type=_MEDIA_TYPES[extension])
+
+
+def downloads(*extensions: str) -> dict[int | str, dict[str, Any]]:
+    """The OpenAPI entry for a route that can answer with these files."""
+    file = {"schema": {"type": "string", "format": "binary"}}
+    return {200: {"content": {_MEDIA_TYPES[extension]: file for extension in extensions}}}

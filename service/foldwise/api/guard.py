@@ -1,0 +1,78 @@
+"""Who may call. This runs before routing, so no body is read for a caller who may not."""
+
+import hashlib
+import hmac
+import ipaddress
+import re
+
+from pydantic import SecretStr
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from foldwise.api.problems import refuse
+from foldwise.errors import FoldwiseError, Forbidden, Unauthorized, quoted
+
+_PUBLIC = re.compile(r"/|/health/(live|ready)|/docs|/openapi\.json|/static-offline-docs/[\w.-]+")
+_HOST_AND_PORT = re.compile(r"(?:\[([0-9a-fA-F:]+)\]|([\w.-]+))(?::\d+)?")
+_SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
+
+
+def is_loopback(host: str) -> bool:
+    """Whether a name or an address can only mean this machine."""
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host.lower() == "localhost"
+
+
+class Guard:
+    """With a key, requires it. Without, admits this machine's programs but not its web pages."""
+
+    def __init__(self, app: ASGIApp, api_key: SecretStr | None) -> None:
+        self._app = app
+        self._digest = api_key and hashlib.sha256(api_key.get_secret_value().encode()).digest()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        app = self._app
+        if scope["type"] == "http":
+            headers = Headers(scope=scope)
+            if self._digest:
+                error = _check_key(self._digest, scope["path"], headers)
+            else:
+                error = _check_local(scope["method"], headers)
+            app = app if error is None else refuse(error)
+        await app(scope, receive, send)
+
+
+def _check_key(digest: bytes, path: str, headers: Headers) -> FoldwiseError | None:
+    scheme, _, key = headers.get("authorization", "").partition(" ")
+    offered = hashlib.sha256(key.strip().encode("latin-1")).digest()
+    if _PUBLIC.fullmatch(path) or (
+        scheme.lower() == "bearer" and hmac.compare_digest(offered, digest)
+    ):
+        return None
+    return Unauthorized(
+        "invalid_key" if scheme else "missing_key",
+        "Send this service's API key in the header `Authorization: Bearer KEY`.",
+    )
+
+
+def _check_local(method: str, headers: Headers) -> FoldwiseError | None:
+    # A page can point a name of its own at 127.0.0.1, which shows in Host, or send a form
+    # here, which shows in Origin.
+    host = headers.get("host", "")
+    parts = _HOST_AND_PORT.fullmatch(host)
+    if not parts or not is_loopback(parts[1] or parts[2]):
+        return Forbidden(
+            "foreign_host",
+            f"Without an API key this service answers only as localhost, not as {quoted(host)}. "
+            "Set FOLDWISE_API_KEY to reach it by another name.",
+        )
+    origin = headers.get("origin")
+    if method in _SAFE_METHODS or origin is None or origin.partition("://")[2] == host:
+        return None
+    return Forbidden(
+        "foreign_origin",
+        f"Without an API key this service takes no change from a page at {quoted(origin)}. Set "
+        "FOLDWISE_API_KEY, and send it.",
+    )

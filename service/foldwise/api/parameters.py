@@ -1,0 +1,25 @@
+"""What routes take, named once."""
+
+from typing import Annotated, Any
+
+from fastapi import Depends, Path, Query, Request
+
+from foldwise.contract.base import Paging
+from foldwise.operations import examples
+from foldwise.operations.service import Service
+
+
+async def _service(request: Request) -> Service:
+    service: Service = request.app.state.service
+    return service
+
+
+def _id(example: str, meaning: str) -> Any:
+    return Path(openapi_examples={example: {"summary": meaning, "value": example}})
+
+
+TheService = Annotated[Service, Depends(_service)]
+PageQuery = Annotated[Paging, Query()]
+DatasetId = Annotated[str, _id(examples.DATASET_ID, "The built-in iris table")]
+JobId = Annotated[str, _id(examples.JOB_ID, "The newest job on the built-in table")]
+ModelId = Annotated[str, _id(examples.MODEL_ID, "The newest model of the built-in table")]

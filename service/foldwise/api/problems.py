@@ -1,0 +1,83 @@
+"""Every error as RFC 9457 problem+json."""
+
+import logging
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from foldwise import errors
+from foldwise.contract.base import Problem
+from foldwise.contract.validation import refusal
+
+log = logging.getLogger(__name__)
+
+MEDIA_TYPE = "application/problem+json"
+
+_STATUS: dict[type[errors.FoldwiseError], int] = {
+    errors.Malformed: 400,
+    errors.Unauthorized: 401,
+    errors.Forbidden: 403,
+    errors.NotFound: 404,
+    errors.Conflict: 409,
+    errors.TooLarge: 413,
+    errors.InvalidInput: 422,
+    errors.Busy: 429,
+    errors.Unavailable: 503,
+}
+_HEADERS = {
+    401: {"WWW-Authenticate": "Bearer"},
+    429: {"Retry-After": "10"},
+    503: {"Retry-After": "5"},
+}
+
+
+def problems(*kinds: type[errors.FoldwiseError]) -> dict[int | str, dict[str, Any]]:
+    """The OpenAPI entries for the errors that a route can give."""
+    content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+    return {_STATUS[kind]: {"description": kind.__doc__, "content": content} for kind in kinds}
+
+
+def refuse(error: errors.FoldwiseError) -> Response:
+    status = next(_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS)
+    return _problem(status, error.code, error.detail, _HEADERS.get(status))
+
+
+def answer_errors_with_problems(app: FastAPI) -> None:
+    @app.exception_handler(errors.FoldwiseError)
+    async def refused(_request: Request, error: errors.FoldwiseError) -> Response:
+        if isinstance(error, errors.Unavailable):
+            log.warning("Answering 503: %s", getattr(error.__cause__, "orig", error))
+        return refuse(error)
+
+    @app.exception_handler(RequestValidationError)
+    async def invalid(_request: Request, error: RequestValidationError) -> Response:
+        return refuse(refusal([{**fault, "loc": fault["loc"][1:]} for fault in error.errors()]))
+
+    @app.exception_handler(HTTPException)
+    async def unrouted(request: Request, error: HTTPException) -> Response:
+        code = HTTPStatus(error.status_code).name.lower()
+        route = errors.quoted(f"{request.method} {request.scope['path']}")
+        return _problem(
+            error.status_code, code, f"{route} is not a route. See /docs.", error.headers
+        )
+
+    @app.exception_handler(ClientDisconnect)
+    async def abandoned(_request: Request, _error: ClientDisconnect) -> Response:
+        return _problem(400, "incomplete_body", "The connection closed before the body ended.")
+
+    @app.exception_handler(Exception)
+    async def crashed(_request: Request, _error: Exception) -> Response:
+        detail = "The request met a fault in Foldwise. Its log has the details; please report it."
+        return _problem(500, "internal_error", detail)
+
+
+def _problem(
+    status: int, code: str, detail: str, headers: Mapping[str, str] | None = None
+) -> Response:
+    problem = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
+    return Response(problem.model_dump_json(), status, headers, MEDIA_TYPE)

@@ -1,0 +1,76 @@
+"""The routes to a finished job's results."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query, Response
+
+from foldwise.api.downloads import download, downloads
+from foldwise.api.parameters import JobId, PageQuery, TheService
+from foldwise.api.problems import problems
+from foldwise.contract.base import Page
+from foldwise.contract.results import (
+    ConfusionMatrix,
+    CurveOptions,
+    Finding,
+    MatrixOptions,
+    Metrics,
+    OutOfFoldPrediction,
+    PrecisionRecallCurves,
+    PredictionPaging,
+    RocCurves,
+)
+from foldwise.errors import Conflict, NotFound
+from foldwise.operations import results
+
+router = APIRouter(
+    prefix="/jobs/{job_id}", tags=["results"], responses=problems(NotFound, Conflict)
+)
+
+CurveQuery = Annotated[CurveOptions, Query()]
+
+
+@router.get("/metrics")
+def get_metrics(job_id: JobId, service: TheService) -> Metrics:
+    """Test and training scores: overall, per class and per fold, beside the baseline."""
+    return results.metrics(service, job_id)
+
+
+@router.get("/confusion-matrix")
+def get_confusion_matrix(
+    job_id: JobId, options: Annotated[MatrixOptions, Query()], service: TheService
+) -> ConfusionMatrix:
+    """Test predictions counted by actual class (rows) and predicted class (columns)."""
+    return results.confusion_matrix(service, job_id, options.fold, options.threshold)
+
+
+@router.get("/roc")
+def get_roc(job_id: JobId, options: CurveQuery, service: TheService) -> RocCurves:
+    """The ROC curve of each class against the rest."""
+    return results.roc(service, job_id, options.fold, options.max_points)
+
+
+@router.get("/precision-recall")
+def get_precision_recall(
+    job_id: JobId, options: CurveQuery, service: TheService
+) -> PrecisionRecallCurves:
+    """The precision-recall curve of each class against the rest."""
+    return results.precision_recall(service, job_id, options.fold, options.max_points)
+
+
+@router.get(
+    "/predictions", response_model=Page[OutOfFoldPrediction], responses=downloads("csv", "parquet")
+)
+def get_predictions(
+    job_id: JobId, paging: Annotated[PredictionPaging, Query()], service: TheService
+) -> Page[OutOfFoldPrediction] | Response:
+    """Each row as predicted by a model that did not train on it."""
+    if paging.format == "json":
+        return results.predictions(service, job_id, paging)
+    data = results.predictions_file(service, job_id, paging.format)
+    return download(data, f"{job_id}-predictions", paging.format)
+
+
+@router.get("/findings")
+def get_findings(job_id: JobId, paging: PageQuery, service: TheService) -> Page[Finding]:
+    """What was decided for you, and what to look out for."""
+    return results.findings(service, job_id, paging)

@@ -1,0 +1,55 @@
+"""The process that runs jobs. It never touches the database, so it can be killed at any moment."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from contextlib import suppress
+from dataclasses import dataclass
+from multiprocessing.connection import Connection
+from typing import TYPE_CHECKING
+
+import psutil
+
+if TYPE_CHECKING:
+    from foldwise.contract.jobs import JobRequest
+    from foldwise.ml.preparation.table import StoredTable
+
+
+@dataclass(frozen=True)
+class Task:
+    """From the worker. The child answers with `Update`s, then an `Outcome` or a `JobError`."""
+
+    request: "JobRequest"
+    table: "StoredTable"
+    test_set: "StoredTable | None"
+
+
+@dataclass(frozen=True)
+class Update:
+    """How far the child has come."""
+
+    done: int
+    stage: str
+
+
+def main(pipe: Connection, n_threads: int) -> None:
+    """Run tasks until the pipe closes."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent acts.
+    # On Linux a thread inherits its priority, so this comes before the libraries start theirs.
+    with suppress(psutil.AccessDenied):
+        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))  # Windows, else.
+    threading.Thread(target=_die_with_parent, daemon=True).start()
+
+    from foldwise.worker.running import Runner
+
+    runner = Runner(pipe.send, n_threads)
+    with suppress(EOFError, ConnectionError):
+        while True:
+            runner.run(pipe.recv())
+
+
+def _die_with_parent() -> None:
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

@@ -1,0 +1,71 @@
+"""Starting, reusing and killing the processes that run jobs."""
+
+import multiprocessing
+import threading
+
+import psutil
+
+from foldwise.worker import child
+
+BLOATED_MB = 1024
+"""A child that keeps this much after a job is replaced, to give the memory back."""
+
+
+class Child:
+    """One process, and the pipe to it."""
+
+    def __init__(self, n_threads: int) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.pipe, theirs = context.Pipe()
+        self._process = context.Process(target=child.main, args=(theirs, n_threads), daemon=True)
+        self._process.start()
+        theirs.close()
+        self._usage = psutil.Process(self._process.pid)
+
+    @property
+    def is_alive(self) -> bool:
+        return self._process.is_alive()
+
+    @property
+    def memory_mb(self) -> float:
+        try:
+            return self._usage.memory_info().rss / 2**20
+        except psutil.Error:
+            return 0
+
+    def kill(self) -> None:
+        self._process.kill()
+        self._process.join()
+        self.pipe.close()
+
+
+class Children:
+    """Idle children. One is always kept ready, since a new one takes a second to import."""
+
+    def __init__(self, n_threads: int) -> None:
+        self._n_threads = n_threads
+        self._lock = threading.Lock()
+        self._idle = [Child(n_threads), Child(n_threads)]
+
+    def take(self) -> Child:
+        """The one used last, which has the most compiled code loaded."""
+        with self._lock:
+            for dead in [idle for idle in self._idle if not idle.is_alive]:
+                self._idle.remove(dead)
+                dead.kill()
+            while len(self._idle) < 2:
+                self._idle.insert(0, Child(self._n_threads))
+            return self._idle.pop()
+
+    def give_back(self, used: Child) -> None:
+        """Keep a child that has finished its job."""
+        if used.memory_mb > BLOATED_MB:
+            used.kill()
+            return
+        with self._lock:
+            self._idle.append(used)
+
+    def close(self) -> None:
+        with self._lock:
+            while self._idle:
+                self._idle.pop().kill()

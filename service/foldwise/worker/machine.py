@@ -1,0 +1,24 @@
+"""How much of the machine, or of the container, a job may use."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import joblib
+import psutil
+
+from foldwise.settings import Settings
+
+MEMORY_SHARE = 0.6
+_CGROUP_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+
+
+def job_threads(settings: Settings) -> int:
+    return settings.threads or int(joblib.cpu_count())
+
+
+def job_memory_mb(settings: Settings) -> int:
+    total = psutil.virtual_memory().total
+    for path in _CGROUP_LIMITS:
+        with suppress(OSError, ValueError):  # No such file, or "max".
+            total = min(total, int(Path(path).read_text()))
+    return settings.max_job_memory_mb or int(MEMORY_SHARE * total / settings.job_slots / 2**20)
