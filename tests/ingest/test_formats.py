@@ -128,6 +128,10 @@ def test_other_shapes_of_json(document: object) -> None:
     assert values(read(json.dumps(document))) == COLUMNS
 
 
+def test_json_copied_from_a_page_is_still_json() -> None:
+    assert values(read(b"```json\n// rows\n" + FORMATS["jsonl"] + b"```\n")) == COLUMNS
+
+
 def test_json_keys_may_nest_come_late_and_change_type() -> None:
     records = [{"p": {"q": 1}, "v": 1}] * 3_000 + [{"p": None, "v": "x", "late": 2.5}]
     found = values(read(json.dumps(records)))

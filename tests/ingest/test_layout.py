@@ -32,6 +32,8 @@ SAVED = {
     "group names": ("size,,class\n" + CLEAN, "title_rows"),
     "repeated group names": ("size,size,class\n" + CLEAN, "title_rows"),
     "units": ("a,b,y\nmm,kg,\n" + ROWS, "units_row"),
+    "dashes for units": ("a,b,y\n-,-,\n" + ROWS, "units_row"),
+    "Markdown table": (("a,b,y\n---,---,:-:\n" + ROWS).replace(",", " | "), "units_row"),
     "header twice": (CLEAN.replace("3.5", "a,b,y\n3.5"), "repeated_header"),
     "total": (CLEAN + "Total,70,\n", "footer_rows"),
     "source note": (CLEAN + "\nSource: the 2024 survey\n", "footer_rows"),
@@ -52,7 +54,7 @@ def test_a_file_as_people_save_it_is_the_clean_table(content: str, warning: str 
         ("cp1250", "Łódź"),
         ("cp1251", "Москва"),
         ("cp932", "東京のさくら"),
-        ("gb18030", "北京"),
+        ("gb18030", "北京市朝阳区"),
         ("cp949", "서울"),
     ],
 )
@@ -118,6 +120,10 @@ def test_quotes_inside_a_cell(cell: str, expected: str) -> None:
         ("1.5,,\n" + ROWS, None),
         ("u,x\nv,z\nu,z\nv,x\n", None),
         ("1,2,3\n4,4,1\n2,9,0\n", None),
+        ("ham,see you at the gate\nspam,win a new car now\nham,it is on the way\n", None),
+        ("text,spam\nsee you at the gate,ham\nwin a new car now,spam\n", ["text", "spam"]),
+        ("a,b,y\nmore,<5,x\n2,2,z\n3,4,x\n4,2,z\n", ["a", "b", "y"]),
+        (",a,y\nr1,<5,x\nr2,2,z\nr3,4,x\n", ["column_1", "a", "y"]),
         ("colour,y\nred,n\nblue,y\n", ["colour", "y"]),
         ("0,1,2\n4,4,1\n2,9,0\n", ["0", "1", "2"]),
         ("land,2019,2020\nPeru,3,1\nChad,4,2\n", ["land", "2019", "2020"]),
@@ -154,3 +160,12 @@ def test_row_names_without_a_header_cell_shift_nothing() -> None:
 
 def test_a_class_named_total_is_data() -> None:
     assert read("kind,n,m\npartial,1,\ntotal,2,\npartial,3,4\ntotal,6,\n").frame.height == 4
+
+
+def test_export_details_as_wide_as_the_table_are_left_out() -> None:
+    assert values(read("Site:,North\n\nx,y\n1,a\n2,b\n")) == {"x": [1, 2], "y": ["a", "b"]}
+
+
+def test_a_doubtful_reading_names_its_option() -> None:
+    assert "`delimiter`" in warnings(read("a:y\n1:x\n2:z\n"))["one_column"]
+    assert "`header=false`" in warnings(read("0,1,2\n4,4,1\n2,9,0\n"))["header_guessed"]

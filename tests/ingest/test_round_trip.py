@@ -54,13 +54,13 @@ def delimited(table: dict[str, list], rng: random.Random) -> bytes:
 
     out = io.StringIO()
     quoting = rng.choice([csv.QUOTE_MINIMAL, csv.QUOTE_ALL])
-    writer = csv.writer(out, delimiter=delimiter, lineterminator=end, quoting=quoting)
+    writer = csv.writer(out, delimiter=delimiter, lineterminator="\n", quoting=quoting)
     margin = [""] * rng.choice([0, 0, 1])
     writer.writerows(rng.choice([[], [], [["Survey of 2024"], []]]))
     writer.writerow([*table, *margin])
     for row in zip(*table.values(), strict=True):
         writer.writerow([*map(written, row), *margin])
-    text = out.getvalue().removesuffix(end) + end * rng.randint(0, 2)
+    text = out.getvalue().removesuffix("\n").replace("\n", end) + end * rng.randint(0, 2)
     return text.encode(rng.choice(["utf-8", "utf-8", "utf-8-sig", "utf-16", "cp1252"]))
 
 

@@ -67,6 +67,9 @@ class Coder(BaseModel):
             return self._encode_texts(cells)
         if dtype.is_integer() and len(cells) > columnar.FEW:
             return self._encode_texts(cells.cast(pl.String))
+        if dtype.is_float() and self._reads == "categorical":
+            distinct, codes = np.unique(columnar.floats(cells), return_inverse=True)
+            return self.encode_values(distinct.tolist()).take(codes)
         return self.encode_values(cells.to_list())
 
     def _encode_texts(self, cells: pl.Series) -> Floats:

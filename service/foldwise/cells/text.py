@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from datetime import date, datetime, time
+from datetime import date, datetime, time, timedelta
 
 from foldwise.cells.moments import seconds_of, spell_moment
 from foldwise.cells.numbers import spell_number
@@ -43,6 +43,8 @@ def spell(value: object) -> str:
         return spell_moment(seconds_of(value))
     if isinstance(value, time):
         return value.isoformat()
+    if isinstance(value, timedelta):
+        return spell_number(value.total_seconds())
     if hasattr(value, "__float__") and not hasattr(value, "__len__"):
         return spell_number(float(value))
     raise ValueError(value)

@@ -20,6 +20,7 @@ from foldwise.ingest.arff_header import (
     unquote,
 )
 from foldwise.ingest.decoding import Text
+from foldwise.ingest.dialect import LONG_LINE, Dialect
 from foldwise.ingest.grid import BATCH_CELLS, Grid, Task, no_rows
 from foldwise.ingest.sparse import Entries
 
@@ -42,6 +43,8 @@ def read_arff(text: Text, task: Task) -> Grid:
             if line.endswith("}") and (weight := _WEIGHT.search(line)):
                 line, weighted = line[: weight.start()], True
             task.check_size(entries.n_rows + 1, len(attributes))
+            if len(line) > LONG_LINE:  # Refuse a line of too many values before it is split.
+                task.check_size(1, Dialect(",", "'").count_cells(line))
             columns, values = _row(number, line, len(attributes))
             entries.add_row(columns)
             numbers.append(number)

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,10 +19,8 @@ from foldwise.ingest.unpack import blocks, first_bytes
 
 _UTF_8 = ("ascii", "utf-8", "utf-8-sig")
 _UNICODE = (*_UTF_8, "utf-16", "utf-16-le", "utf-16-be", "utf-32")
-_CODE_PAGES = (
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256"),
-    *("cp932", "cp949", "gb18030", "big5"),
-)
+# Each further candidate makes a short Western file likelier to be misread.
+_CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp932", "cp949", "gb18030")
 _SAMPLE_BYTES = 8_192
 _SAMPLE_BLOCKS = 8
 _DOS_END = b"\x1a"
@@ -49,6 +48,15 @@ class Text:
                 f"The file is not all {self.encoding} text ({str(error)[:160]}). Name its "
                 "encoding with the `encoding` option, or save it as UTF-8.",
             ) from None
+
+    def as_utf_8(self) -> Path:
+        """The file itself, or a scratch copy."""
+        if self.encoding == "utf-8":
+            return self.path
+        copy = self.path.with_name(f"{self.path.name}.utf-8")
+        with self.open() as stream, copy.open("w", encoding="utf-8", newline="") as out:
+            shutil.copyfileobj(stream, out)
+        return copy
 
 
 def decode(path: Path, task: Task) -> Text:
@@ -91,4 +99,8 @@ def _sample(path: Path) -> bytes:
             cells |= {cell: None for cell in re.split(rb"[\r\n\t,;]", block) if not cell.isascii()}
             if sum(map(len, cells)) > _SAMPLE_BYTES:
                 break
-    return b" ".join(cells)[:_SAMPLE_BYTES] or head.rstrip(_DOS_END)
+    if not cells:
+        return head.rstrip(_DOS_END)
+    # The first few names show the language.
+    names = re.findall(rb"\b[A-Za-z]{3,}\b", head[:40]) if head[:40].isascii() else []
+    return b" ".join([*names, *cells, b""])[:_SAMPLE_BYTES]

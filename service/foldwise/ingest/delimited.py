@@ -5,16 +5,17 @@ from array import array
 from collections.abc import Iterable, Iterator
 from csv import Error as CsvError
 from itertools import chain, islice
-from typing import TextIO, cast
+from typing import cast
 
 import numpy as np
 import polars as pl
 
 from foldwise.cells.columnar import own_categorical
+from foldwise.contract.base import Notice
 from foldwise.contract.datasets import Quote, ReadAs
 from foldwise.errors import InvalidInput, quoted
 from foldwise.ingest.decoding import Text
-from foldwise.ingest.dialect import Dialect, find_dialect, stated_delimiter
+from foldwise.ingest.dialect import LONG_LINE, Dialect, find_dialect, stated_delimiter
 from foldwise.ingest.grid import BATCH_CELLS, Grid, Task, no_rows, text_frame
 from foldwise.ingest.layout import HEAD_ROWS, Layout, find_layout
 from foldwise.ingest.margins import trim_margins
@@ -23,14 +24,13 @@ from foldwise.ingest.regular import survey
 Record = tuple[int, list[str]]
 
 _HEAD_CHARACTERS = 2**18
-_LONG_LINE = 2**20
 _REPEATING = 0.7
 
 
 def read_delimited(text: Text, task: Task) -> Grid:
     """The table in a delimited text file."""
     with text.open() as stream:
-        head = _head(_lines(stream, task), task)
+        head = _head(stream, task)
     dialect = find_dialect(head, task)
     try:
         return _read(text, dialect, len(head), task)
@@ -43,7 +43,7 @@ def read_delimited(text: Text, task: Task) -> Grid:
 
 def _read(text: Text, dialect: Dialect, n_head: int, task: Task) -> Grid:
     with text.open() as stream:
-        records = _records(_lines(stream, task), dialect)
+        records = _records(stream, dialect, task)
         top = list(islice(records, n_head))
         task.check_size(1, max(len(cells) for _, cells in top) - 1)
         layout = find_layout([cells for _, cells in top], task)
@@ -59,15 +59,14 @@ def _read(text: Text, dialect: Dialect, n_head: int, task: Task) -> Grid:
         grid = layout.grid(read_as)
         if not _read_regular(text, dialect, body, grid, task):
             _read_irregular(chain(body, records), layout, grid, task)
-    return trim_margins(grid, task)
-
-
-def _lines(stream: TextIO, task: Task) -> Iterator[str]:
-    for line in stream:
-        if len(line) > _LONG_LINE:  # Refuse a line of too many cells before it is split.
-            bare = line.partition('"')[0]
-            task.check_size(1, max(map(bare.count, task.options.delimiter or ",;\t|")))
-        yield line
+    trim_margins(grid, task)
+    if len(grid.names) == 1 and not task.predicting:
+        detail = (
+            "The file was read as one column. If it has more, name what separates them with the "
+            "`delimiter` option; if whole lines are in quotes, export it again."
+        )
+        grid.warnings.append(Notice(code="one_column", detail=detail))
+    return grid
 
 
 def _head(lines: Iterator[str], task: Task) -> list[str]:
@@ -80,12 +79,14 @@ def _head(lines: Iterator[str], task: Task) -> list[str]:
     return head
 
 
-def _records(lines: Iterable[str], dialect: Dialect) -> Iterator[Record]:
+def _records(lines: Iterable[str], dialect: Dialect, task: Task) -> Iterator[Record]:
     """Each record's first line number and cells. An open quote may not swallow other lines."""
     consumed: list[str] = []
 
     def remembered() -> Iterator[str]:
         for line in lines:
+            if len(line) > LONG_LINE:  # Refuse a line of too many cells before it is split.
+                task.check_size(1, dialect.count_cells(line) - 1)
             consumed.append(line)
             yield line
         consumed.append("\n")  # So that a quote left open on the last line spans two.
@@ -121,12 +122,14 @@ def _swallows(lines: list[str], n_cells: int, dialect: Dialect) -> bool:
 def _read_regular(text: Text, dialect: Dialect, body: list[Record], grid: Grid, task: Task) -> bool:
     """Fill the grid at polars' speed, if the file allows that."""
     first_line, width = body[0][0], len(grid.names)
-    shape = survey(text.path, dialect, first_line - 1) if text.encoding == "utf-8" else None
-    if shape is None or width == 1 or shape.n_delimiters != shape.n_rows * (width - 1):
+    path = text.as_utf_8()
+    if (shape := survey(path, dialect, first_line - 1)) is None:
+        return False
+    task.check_size(shape.n_rows, width - grid.names.count(""))
+    if width == 1 or shape.n_delimiters != shape.n_rows * (width - 1):
         return False
     if dialect.delimiter == "\t" and shape.n_lines > shape.n_rows:
         return False
-    task.check_size(shape.n_rows, width)
     # A column of few distinct cells takes a quarter of the memory as codes.
     sample = [cells for _, cells in body if len(cells) == width]
     repeating = {
@@ -135,7 +138,7 @@ def _read_regular(text: Text, dialect: Dialect, body: list[Record], grid: Grid, 
         if len(set(cells)) < _REPEATING * len(cells)
     }
     rows = pl.scan_csv(
-        text.path,
+        path,
         has_header=False,
         separator=dialect.delimiter,
         quote_char=dialect.quote,
@@ -165,6 +168,7 @@ def _read_irregular(records: Iterable[Record], layout: Layout, grid: Grid, task:
     for number, cells in records:
         if len(cells) != width:
             if len(cells) <= 1 and not "".join(cells).strip("\x1a\0 \t") and width > 1:
+                task.check_size(number, 1)
                 continue
             if any(cell.strip() for cell in cells[width:]):
                 raise _too_long(number, cells, width, grid)

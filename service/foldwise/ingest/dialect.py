@@ -11,7 +11,9 @@ from foldwise.cells.text import trim
 from foldwise.contract.datasets import Quote
 from foldwise.ingest.grid import Reading, Task, no_rows
 
-_DELIMITERS = (",", ";", "\t", "|", " ")
+LONG_LINE = 2**20
+
+_DELIMITERS = (",", ";", "\t", "|")
 _SAMPLE_LINES = 24
 _SAMPLE_CHARACTERS = 2_500
 _LINE_CHARACTERS = 600
@@ -42,6 +44,14 @@ class Dialect:
             strict=strict,
         )
 
+    def count_cells(self, line: str) -> int:
+        """About how many cells a line has, without building them."""
+        if self.quote:
+            line = re.sub(f"{self.quote}[^{self.quote}]*+{self.quote}?", "q", line)
+        if self.delimiter == " ":
+            return line.count(" ") - 2 * line.count("  ")
+        return line.count(self.delimiter) + 1
+
 
 def stated_delimiter(first_line: str) -> str | None:
     """The delimiter that a `sep=;` line names for Excel."""
@@ -51,7 +61,7 @@ def stated_delimiter(first_line: str) -> str | None:
 
 def find_dialect(head: list[str], task: Task) -> Dialect:
     """The dialect of a file that starts with the lines `head`."""
-    lines = [line for line in head[task.options.skip_rows or 0 :] if line.strip()]
+    lines = [line[:LONG_LINE] for line in head[task.options.skip_rows or 0 :] if line.strip()]
     if not lines:
         raise no_rows()
     delimiter = (
@@ -59,13 +69,9 @@ def find_dialect(head: list[str], task: Task) -> Dialect:
         or stated_delimiter(head[0])
         or ("\t" if task.options.format == "tsv" else _earlier_delimiter(lines, task.like))
     )
-    found = clevercsv.Detector().detect(
-        _sample(lines), delimiters=[delimiter] if delimiter else _DELIMITERS
-    )
-    if not delimiter:
-        delimiter = found.delimiter if found and found.delimiter in _DELIMITERS else ","
-        if delimiter == " " and not _in_step(lines):
-            delimiter = ","  # One column of phrases.
+    candidates = [delimiter] if delimiter else _candidates(lines)
+    found = clevercsv.Detector().detect(_sample(lines), delimiters=candidates)
+    delimiter = found.delimiter if found and found.delimiter in candidates else candidates[0]
     text = "".join(lines)
     quote = task.options.quote
     if quote is None and task.like and task.like.read_as.delimiter == delimiter:
@@ -76,10 +82,18 @@ def find_dialect(head: list[str], task: Task) -> Dialect:
     return Dialect(delimiter, quote, "\\" if escapes else None)
 
 
-def _in_step(lines: list[str]) -> bool:
-    """Whether spaces split the top line, and split the lower ones into as many cells each."""
+def _candidates(lines: list[str]) -> list[str]:
+    """The delimiters that most lines hold. Spaces and commas are common inside cells too."""
+    held = {each: sum(each in line for line in lines) for each in _DELIMITERS}
+    if held["\t"] > held[","]:
+        held[","] = 0
+    ranked = sorted((each for each in _DELIMITERS if held[each]), key=lambda each: -held[each])
+    if common := [each for each in ranked if held[each] * 2 > len(lines)]:
+        return common
     lengths = {len(cells) for cells in Dialect(" ").split(lines[1:][-9:])}
-    return len(lengths) <= 1 and " " in lines[0].strip()
+    if len(lengths) <= 1 and lengths != {1} and " " in lines[0].strip():
+        return [*ranked, " "]
+    return [*ranked, ","]
 
 
 def _earlier_delimiter(lines: list[str], like: Reading | None) -> str | None:

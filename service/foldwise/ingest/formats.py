@@ -15,7 +15,7 @@ from foldwise.ingest.grid import Grid, Task, damaged, no_rows
 from foldwise.ingest.libsvm import looks_like_libsvm, read_libsvm
 from foldwise.ingest.names import settle_names
 from foldwise.ingest.parquet import read_parquet
-from foldwise.ingest.records import read_records
+from foldwise.ingest.records import IGNORED, read_records
 from foldwise.ingest.unpack import ZIP, first_bytes, unpack
 from foldwise.ingest.workbook import read_workbook
 
@@ -38,7 +38,9 @@ _OTHER_FORMATS = {
     rb"(?i)(\xef\xbb\xbf)?\s*<(\?xml|!doctype|html|table)": "a web page or XML",
     rb"version https://git-lfs": "a Git LFS pointer, not the file that it points to",
 }
-_JSON = re.compile(r"""\s*(?:\{\s*["'}]|\[\s*(?:[{\[]|\]\s*$|$)|\[.*\]\n\[.*\]\n)""")
+_JSON = re.compile(
+    IGNORED + r"""(?:\{\s*["'}]|\[\s*(?:[{\[/]|\]\s*$|$)|\[.*\](?:\n\[.*\]\n|\s*$))"""
+)
 _ARFF = re.compile(r"(?:\s*+%.*+)*+\s*+@(?:relation|attribute)\s", re.IGNORECASE)
 _HEAD_CHARACTERS = 2**18
 

@@ -15,14 +15,15 @@ from foldwise.ingest.grid import Grid, Task, listing, no_rows
 
 _FOOTER_ROWS = 8
 _TOTAL = re.compile(
-    r"(?:(?:grand )?totals?|sum|summe|gesamt\w*|totale|totaal|somme|suma|итого|всего|合計|合计):?",
+    r"(?:(?:grand )?totals?|sum|mean|average"
+    r"|summe|gesamt\w*|totale|totaal|somme|suma|итого|всего|合計|合计):?",
     re.IGNORECASE,
 )
 _CLOSING = re.compile(r"```|#.*|\(\d+ rows?( affected)?\)")
 
 
-def trim_margins(grid: Grid, task: Task) -> Grid:
-    """The grid without the rows and columns that hold no data."""
+def trim_margins(grid: Grid, task: Task) -> None:
+    """Take out of the grid the rows and columns that hold no data."""
     blank = _rows_equal(grid.columns, [""] * len(grid.columns))
     if task.predicting and len(filled := np.flatnonzero(~blank)):
         blank[: filled[-1]] = False  # A row of missing values still needs its prediction.
@@ -44,7 +45,6 @@ def trim_margins(grid: Grid, task: Task) -> Grid:
         grid.lines = None if grid.lines is None else grid.lines[~dropped]
     _check_short_rows(grid)
     _drop_blank_columns(grid, task)
-    return grid
 
 
 def _equal(column: pl.Series, text: str) -> Mask:

@@ -15,8 +15,12 @@ from foldwise.ingest.decoding import Text
 from foldwise.ingest.grid import BATCH_CELLS, Grid, Task, no_rows
 from foldwise.ingest.names import headerless_names
 
-_SPACE = re.compile(r"\s*")
-_SEPARATOR = re.compile(r"\s*,?\s*")
+# Comments and code fences come along when JSON is copied from a page.
+IGNORED = r"(?:\s++|(?://|#).*+|```\w*+)*+"
+
+_SPACE = re.compile(IGNORED)
+_SEPARATOR = re.compile(f"{IGNORED},?{IGNORED}")
+_ARRAY_OF_ROWS = re.compile(rf"\[{IGNORED}[\[{{\]]")
 _WRAPPERS = ("rows", "data", "records", "items", "results", "instances")
 _DTYPES = {frozenset({bool}): pl.Boolean, frozenset({int}): pl.Int64, frozenset({str}): pl.String}
 # A hook written in Python lets other threads run while one large document is parsed.
@@ -68,7 +72,7 @@ def _values(document: str, at: int, in_array: bool) -> Iterator[Any]:
 
 def _rows(document: str, grid: Grid, task: Task) -> Iterator[Any]:
     at = _skip(_SPACE, document, 0)
-    if re.compile(r"\[\s*[\[{\]]").match(document, at):
+    if _ARRAY_OF_ROWS.match(document, at):
         return _named(_values(document, _skip(_SPACE, document, at + 1), True), grid, task)
     values = _values(document, at, False)
     first = list(islice(values, 2))

@@ -21,7 +21,7 @@ def respell(
         for name, column in cells.items()
         if name in like.rules
         and like.rules[name].type in ("numeric", "datetime")
-        and column.dtype in (pl.String, pl.Categorical)
+        and column.dtype == pl.String
     }
     evidence = {name: weigh(distinct) for name, distinct in columns.items()}
     shared = agreed(evidence.values())

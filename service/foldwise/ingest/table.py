@@ -69,7 +69,8 @@ def read_cells(
 ) -> dict[str, pl.Series]:
     """The raw cells by column name. `target` is the column that a headerless file may lack."""
     grid = read_grid(path, Task(options, limits, like, predicting=True, target=target))
-    return respell(dict(zip(grid.names, grid.columns, strict=True)), options, like)
+    columns = (c.cast(pl.String) if c.dtype == pl.Categorical else c for c in grid.columns)
+    return respell(dict(zip(grid.names, columns, strict=True)), options, like)
 
 
 def _condensed(notices: Iterable[Notice]) -> list[Notice]:
