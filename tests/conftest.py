@@ -1,0 +1,69 @@
+"""Real databases and real services. A test that asks for either runs on SQLite and PostgreSQL."""
+
+import os
+
+import pytest
+
+from tests.postgres import find_binaries, running_cluster
+from tests.servers import Processes
+
+pytest.register_assert_rewrite("tests.calls")
+
+for name in [name for name in os.environ if name.upper().startswith("FOLDWISE_")]:
+    del os.environ[name]
+
+
+@pytest.fixture(scope="session")
+def missing():
+    """Call it for a program that is not installed. CI installs them all, so there it fails."""
+    return pytest.fail if os.environ.get("CI") == "true" else pytest.skip
+
+
+@pytest.fixture(scope="session")
+def postgres_binaries(missing):
+    return find_binaries() or missing("PostgreSQL's initdb and pg_ctl are not installed")
+
+
+@pytest.fixture(scope="session")
+def postgres(postgres_binaries):
+    with running_cluster(postgres_binaries) as cluster:
+        yield cluster
+
+
+@pytest.fixture(scope="session", params=["sqlite", "postgresql"])
+def new_database(request, tmp_path_factory):
+    """Call it for the URL of an empty database."""
+    if request.param == "postgresql":
+        return request.getfixturevalue("postgres").new_database
+    return lambda: f"sqlite:///{tmp_path_factory.mktemp('database') / 'foldwise.db'}"
+
+
+@pytest.fixture(scope="session")
+def server(new_database, tmp_path_factory):
+    """A service with the default settings, which all tests share."""
+    with Processes(tmp_path_factory.mktemp("server"), new_database()) as processes:
+        yield processes.serve()
+
+
+@pytest.fixture(scope="session")
+def client(server):
+    return server.client
+
+
+@pytest.fixture
+def processes(new_database, tmp_path):
+    """For a test that starts commands of its own, on an empty database."""
+    with Processes(tmp_path, new_database()) as started:
+        yield started
+
+
+@pytest.fixture
+def on_sqlite(tmp_path):
+    with Processes(tmp_path, f"sqlite:///{tmp_path / 'foldwise.db'}") as started:
+        yield started
+
+
+@pytest.fixture
+def on_postgresql(postgres, tmp_path):
+    with Processes(tmp_path, postgres.new_database()) as started:
+        yield started
