@@ -63,6 +63,9 @@ def factorise(cells: pl.Series) -> tuple[pl.Series, Codes]:
             dtype = own_categorical()
             cells = cells.cast(pl.String).cast(dtype)
         texts = dtype.categories.to_series()
+    if len(cells) <= FEW and len(texts) <= FEW:
+        index = {text: code for code, text in enumerate([*texts.to_list(), None])}
+        return texts, np.array([index[cell] for cell in cells.to_list()], dtype=np.uint32)
     codes = cells.to_physical()
     if codes.has_nulls():
         codes = codes.cast(pl.UInt32).fill_null(len(texts))

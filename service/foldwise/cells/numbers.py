@@ -8,6 +8,9 @@ from foldwise.contract.datasets import DecimalMark
 OTHER_MARK: dict[DecimalMark, DecimalMark] = {".": ",", ",": "."}
 EXACT_INTEGERS = 2.0**53
 
+# Room for every digit of the largest float, with thousands marks.
+_LONGEST = 500
+
 # These patterns are in the syntax that Python and polars share.
 CURRENCY = r"(?:US|AU|CA|NZ|HK|[ACRS])?\$|[€£¥₹₩₽₺₪฿₫₴₦₱]|USD|EUR|GBP|CHF|zł|Kč"
 EITHER_MARK = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
@@ -35,6 +38,8 @@ _TO_PLAIN = {
 
 def split_number(text: str, decimal: DecimalMark) -> tuple[float, str] | None:
     """The number in trimmed `text` and its currency or percent sign; None if it is not one."""
+    if len(text) > _LONGEST:
+        return None
     if not text.isascii():
         # Full-width digits and no-break spaces become plain, but 10² must not become 102.
         if any(unicodedata.category(character) == "No" for character in text):

@@ -10,13 +10,13 @@ from foldwise.cells.numbers import spell_number
 # Matches whatever `trim` may change, in the syntax that Python and polars share.
 UNTRIMMED = r"^ | $|[^ -~]"
 
-_PADDING = "\0\t\n\v\f\r \x85\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
+_PADDING = "\t\n\v\f\r \x85\xa0\u2002\u2003\u2007\u2009\u200b\u200e\u200f\u202f\u3000\ufeff"
 _WORD = re.compile(r"[^\W\d_]{2}")
 
 
 def trim(text: str) -> str:
-    """The text without padding, with composed accents and one kind of line end."""
-    text = text.strip(_PADDING)
+    """The text without padding or NUL, with composed accents and one kind of line end."""
+    text = text.replace("\0", "").strip(_PADDING)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     return text if text.isascii() else unicodedata.normalize("NFC", text)

@@ -35,7 +35,7 @@ def read_arff(text: Text, task: Task) -> Grid:
     chunks: list[pl.Series] = []
     cells: list[str] = []
     weighted = False
-    with text.open() as stream:
+    with text.lines() as stream:
         stripped = enumerate(map(str.strip, stream), 1)
         lines = ((number, line) for number, line in stripped if line and line[0] != "%")
         attributes = read_attributes(lines, task)

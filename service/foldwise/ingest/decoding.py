@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import filterfalse, islice
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -23,6 +23,7 @@ _UNICODE = (*_UTF_8, "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _CODE_PAGES = ("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp932", "cp949", "gb18030")
 _SAMPLE_BYTES = 8_192
 _SAMPLE_BLOCKS = 8
+_BATCH_CHARACTERS = 2**19
 _DOS_END = b"\x1a"
 
 
@@ -48,6 +49,12 @@ class Text:
                 f"The file is not all {self.encoding} text ({str(error)[:160]}). Name its "
                 "encoding with the `encoding` option, or save it as UTF-8.",
             ) from None
+
+    @contextmanager
+    def lines(self) -> Iterator[Iterator[str]]:
+        """The lines, read in batches: a thread that keeps making small reads starves the others."""
+        with self.open() as stream:
+            yield chain.from_iterable(iter(lambda: stream.readlines(_BATCH_CHARACTERS), []))
 
     def as_utf_8(self) -> Path:
         """The file itself, or a scratch copy."""

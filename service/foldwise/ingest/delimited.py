@@ -42,7 +42,7 @@ def read_delimited(text: Text, task: Task) -> Grid:
 
 
 def _read(text: Text, dialect: Dialect, n_head: int, task: Task) -> Grid:
-    with text.open() as stream:
+    with text.lines() as stream:
         records = _records(stream, dialect, task)
         top = list(islice(records, n_head))
         task.check_size(1, max(len(cells) for _, cells in top) - 1)

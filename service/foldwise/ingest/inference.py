@@ -130,6 +130,7 @@ def _judge_strays(
     measurement = n_values > _FEW_VALUES or n_values >= max(8, n_rows / 2)
     rare = sum(others.values()) * 20 <= n_rows
     row, text = distinct.first(strays)
+    marker = quoted(text, 60).strip("'\"")
     found = (
         f"Column {quoted(subject.name)} holds {noun}s, but {subject.place(row)} holds "
         f"{quoted(text)} ({sum(others.values()):,} cell(s) are no {noun})."
@@ -138,13 +139,13 @@ def _judge_strays(
     if subject.given or (measurement and few and not subject.key_name):
         raise InvalidInput(
             f"text_among_{noun}s",
-            f"{found} Correct them; or pass `missing={text[:40]}` to read that as missing; or "
+            f"{found} Correct them; or pass `missing={marker}` to read that as missing; or "
             f"`type={subject.name}:categorical` if the values are codes.",
         )
     if rare and not subject.key_name and not subject.warnings:
         subject.warn(
             f"text_among_{noun}s",
-            f"{found} It has few values, so they are categories. Pass `missing={text[:40]}` to "
+            f"{found} It has few values, so they are categories. Pass `missing={marker}` to "
             f"read that as missing, and the rest as {noun}s.",
         )
 

@@ -46,7 +46,8 @@ def integer_key(key_name: bool, rows: Floats, n_distinct: int) -> str | None:
 
 def is_prose(sample: list[str], n_distinct: int, n_rows: int) -> bool:
     """Whether texts are written sentences or full names, rather than a set of long labels."""
-    words = np.mean([len(text.split()) + len(_IDEOGRAPHS.findall(text)) for text in sample])
+    starts = (text[:200] for text in sample)
+    words = np.mean([len(text.split()) + len(_IDEOGRAPHS.findall(text)) for text in starts])
     if n_distinct > n_rows / 2:
         return bool(words >= 3 and n_distinct >= (_TELLING_ROWS if words < 6 else 4))
     return bool(words >= 8 and n_distinct > 100)

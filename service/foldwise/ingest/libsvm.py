@@ -39,7 +39,7 @@ def read_libsvm(text: Text, task: Task) -> Grid:
     entries, values = Entries(), array("d")
     labels, queries, lines = [], [], array("q")
     first, last = 1, _known_features(task)
-    with text.open() as stream:
+    with text.lines() as stream:
         for number, line in enumerate(stream, 1):
             if not (line := line.partition("#")[0].strip()):
                 continue

@@ -16,6 +16,7 @@ from foldwise.contract.datasets import DecimalMark, ReadAs, ReadOptions
 from foldwise.ingest.distinct import Distinct
 
 _VOTES = 10
+_LONGEST = 100
 _ANY_MARK = r"[0-9][.,]|[.,][0-9]"
 _THREE_PLACES = r"^[^0-9.,]*[1-9][0-9]{0,2}[.,][0-9]{3}[^0-9.,]*$"
 _PAST_TWELVE = r"^(?:[0-9]{1,2}[-/.] ?)?(?:1[3-9]|[23][0-9])[-/.]"
@@ -116,10 +117,13 @@ def settle(
 
 def _some(texts: pl.Series | list[str], pattern: str, kind: str) -> list[str]:
     """A few of the texts that match `pattern`, both of the `kind` and not."""
-    if isinstance(texts, pl.Series) and len(texts) > FEW:
+    if isinstance(texts, pl.Series):
+        if len(texts) <= FEW:
+            return _some(texts.to_list(), pattern, kind)
         matches = texts.filter(texts.str.contains(pattern))
         mask = matches.str.contains(kind)
         return [text for part in (mask, ~mask) for text in matches.filter(part).bottom_k(_VOTES)]
-    found = sorted(filter(re.compile(pattern).search, texts if len(texts) else ()))
+    search = re.compile(pattern).search
+    found = sorted(text for text in texts if len(text) <= _LONGEST and search(text))
     of_kind = re.compile(kind).search
     return [*islice(filter(of_kind, found), _VOTES), *islice(filterfalse(of_kind, found), _VOTES)]
