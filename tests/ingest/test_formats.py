@@ -70,6 +70,17 @@ def test_a_sheet_keeps_its_digits_dates_booleans_and_late_text() -> None:
     assert [cells[-1] for cells in values(table).values()] == [None, None, False, "FR", "x"]
 
 
+def test_a_sheets_error_cells_are_missing_and_counted() -> None:
+    table = read(
+        workbook(
+            lambda book: book.worksheets()[0].write_formula("A2", "=1/0", None, "#DIV/0!"),
+            S=[["a", "y"], [1.5, "x"], [2, "z"]],
+        )
+    )
+    assert values(table)["a"] == [None, 2]
+    assert "1 cell" in warnings(table)["missing_markers"]
+
+
 def test_the_first_visible_table_is_read_unless_a_sheet_is_named() -> None:
     content = workbook(
         lambda book: book.get_worksheet_by_name("Old").hide(),

@@ -130,7 +130,7 @@ def test_keys_and_prose_are_told_from_features(name: str, cells: list, expected:
 
 def test_a_padded_key_is_verbatim() -> None:
     cells = [f"{n:04}" for n in range(1, 40)]
-    assert values(read(one_column(cells)))["x"] == cells
+    assert values(read(one_column([*cells, "NA"])))["x"] == [*cells, None]
 
 
 @pytest.mark.parametrize(

@@ -93,7 +93,8 @@ def _numbers(distinct: Distinct, subject: Subject, rule: CellRule) -> Typed | No
     rule = subject.rule.changed(type="numeric", unit=rule.unit, spellings=spellings)
     typed = type_numbers(values, subject, rule, distinct.counts, distinct.codes)
     if typed.rule.type == "identifier" and not plain_integers(distinct, values):
-        typed.values = distinct.expand(distinct.texts)
+        distinct = distinct.only(~np.isnan(values))
+        typed.values, typed.n_distinct = distinct.expand(distinct.texts), distinct.texts.n_unique()
     return typed
 
 

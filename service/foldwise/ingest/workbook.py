@@ -17,7 +17,7 @@ from foldwise.ingest.workbook_size import check_workbook
 
 def read_workbook(path: Path, task: Task) -> Grid:
     """The table on the sheet that the user named, else on the first visible one with a table."""
-    check_workbook(path, task)
+    n_errors = check_workbook(path, task)
     try:
         book = fastexcel.read_excel(path)
         sheet = _choose_sheet(book, task)
@@ -36,6 +36,11 @@ def read_workbook(path: Path, task: Task) -> Grid:
     grid.lines = np.arange(layout.first_row, texts.height) + 1
     trim_margins(grid, task)
     grid.columns = [_typed(column) for column in grid.columns]
+    if n_errors:  # The reader gives them as blanks, so their columns are not known.
+        detail = (
+            f"{n_errors:,} cell(s) of the workbook hold an error such as #DIV/0!, and are missing."
+        )
+        grid.warnings.append(Notice(code="missing_markers", detail=detail))
     if task.options.sheet is None and len(book.sheet_names) > 1:
         detail = (
             f"The workbook has the sheets {listing(book.sheet_names)}, and {quoted(sheet.name)} "

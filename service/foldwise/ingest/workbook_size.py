@@ -18,8 +18,8 @@ _TAG_BYTES = 256
 _SPARSE_CELLS = 5_000_000
 
 
-def check_workbook(path: Path, task: Task) -> None:
-    """Refuse a workbook that inflates past a limit, before it is opened."""
+def check_workbook(path: Path, task: Task) -> int:
+    """Refuse a workbook that inflates past a limit; else count its error cells."""
     try:
         with open_zip(path) as archive:
             members = archive.infolist()
@@ -29,8 +29,7 @@ def check_workbook(path: Path, task: Task) -> None:
                 if member.filename.lower().endswith("sharedstrings.xml"):
                     lengths = _text_lengths(archive, member)
             # Reading every member also proves its stated size, by its checksum.
-            for member in members:
-                _check_sheet(archive, member, lengths, task)
+            return sum(_check_sheet(archive, member, lengths, task) for member in members)
     except InvalidInput:
         raise
     except ARCHIVE_ERRORS as error:
@@ -61,14 +60,15 @@ def _text_lengths(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> "array[i
 
 def _check_sheet(
     archive: zipfile.ZipFile, member: zipfile.ZipInfo, lengths: "array[int]", task: Task
-) -> None:
-    n_filled = n_rows = n_columns = n_bytes = 0
+) -> int:
+    n_filled = n_errors = n_rows = n_columns = n_bytes = 0
     long_texts = max(lengths, default=0) > _TAG_BYTES
     for piece in _pieces(archive, member):
         if "worksheets/" not in member.filename or not (cells := _FILLED_CELL.findall(piece)):
             continue
         letters, numbers = zip(*cells, strict=True)
         n_filled += len(cells)
+        n_errors += piece.count(b' t="e"')
         n_rows = max(n_rows, *map(int, set(numbers)))
         n_columns = max(n_columns, *map(_column_number, set(letters)))
         task.check_size(n_rows - 1, n_columns)
@@ -82,6 +82,7 @@ def _check_sheet(
             f"The sheet in {quoted(member.filename)} reaches row {n_rows:,} and column "
             f"{n_columns:,}, but only {n_filled:,} cells are filled. Delete the stray ones.",
         )
+    return n_errors
 
 
 def _column_number(letters: bytes) -> int:
