@@ -1,0 +1,49 @@
+# Needs only Python 3.11 or later. `make test PYTHON=python3.13` picks one for a new .venv.
+
+ifeq ($(OS),Windows_NT)
+PYTHON ?= python
+BIN := .venv/Scripts
+else
+PYTHON ?= python3
+BIN := .venv/bin
+endif
+
+INSTALLED := .venv/installed
+PIP := $(BIN)/python -m pip install --disable-pip-version-check --progress-bar off
+
+.PHONY: install test demo lint openapi bench pins
+
+install: $(INSTALLED)
+
+.venv/pyvenv.cfg:
+	$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit('Foldwise needs Python 3.11 or later. Name one with PYTHON=.')"
+	$(PYTHON) -m venv .venv
+
+$(INSTALLED): pyproject.toml requirements.txt | .venv/pyvenv.cfg
+	$(PIP) --requirement requirements.txt
+	$(PIP) --editable .
+	$(BIN)/python -c "open('$@', 'w').close()"
+
+test: install
+	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+
+demo: install
+	$(BIN)/foldwise demo
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+openapi: install
+	$(BIN)/python openapi/generate.py
+
+bench: install
+	$(BIN)/python -m benchmarks --data ../shared/data $(ARGS)
+
+# Follows pyproject.toml and keeps the other pins. `make pins ARGS=--upgrade` takes the newest.
+pins: | .venv/pyvenv.cfg
+	$(PIP) uv
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --quiet \
+		--no-annotate --custom-compile-command "make pins" --output-file requirements.txt $(ARGS)
