@@ -6,18 +6,24 @@ from fastapi import Response
 
 _MEDIA_TYPES = {
     "csv": "text/csv",
+    "dot": "text/vnd.graphviz",
+    "json": "application/json",
+    "text": "text/plain",
     "parquet": "application/vnd.apache.parquet",
     "pkl": "application/octet-stream",
 }
+_NO_SNIFFING = {"X-Content-Type-Options": "nosniff"}
 
 
 def download(data: bytes, stem: str, extension: str) -> Response:
     """`stem` is made of ids, never of a user's text."""
-    headers = {
-        "Content-Disposition": f'attachment; filename="{stem}.{extension}"',
-        "X-Content-Type-Options": "nosniff",
-    }
+    headers = {"Content-Disposition": f'attachment; filename="{stem}.{extension}"', **_NO_SNIFFING}
     return Response(data, headers=headers, media_type=_MEDIA_TYPES[extension])
+
+
+def inline(text: str, format: str) -> Response:
+    """For a browser to show as it is, whatever users' text in it looks like."""
+    return Response(text, headers=_NO_SNIFFING, media_type=_MEDIA_TYPES[format])
 
 
 def downloads(*extensions: str) -> dict[int | str, dict[str, Any]]:

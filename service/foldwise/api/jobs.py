@@ -43,7 +43,7 @@ def list_learners(paging: PageQuery) -> Page[LearnerInfo]:
 async def submit_job(
     waiting: WaitQuery, request: Request, response: Response, service: TheService
 ) -> Job:
-    """Evaluate a learner on a dataset, then fit it on all rows."""
+    """Evaluate a learner on a dataset and fit it on all rows, or sweep a grid of its params."""
     text = await receive_json(request, service.settings)
     job = await run_in_threadpool(
         lambda: jobs.submit(service, validated(JobRequest, parse_json(text)))

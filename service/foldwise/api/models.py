@@ -8,12 +8,13 @@ from anyio import to_thread
 from fastapi import APIRouter, Query, Request, Response
 
 from foldwise.api.bodies import check_size, media_type, parse_json, receive_file, receive_json
-from foldwise.api.downloads import download, downloads
+from foldwise.api.downloads import download, downloads, inline
 from foldwise.api.openapi import PREDICT_BODY
 from foldwise.api.parameters import ModelId, PageQuery, TheService
 from foldwise.api.problems import problems
 from foldwise.contract.base import Page
 from foldwise.contract.models import ModelInfo, Predictions, PredictOptions, PredictRequest
+from foldwise.contract.structure import Structure, StructureOptions
 from foldwise.contract.validation import validated
 from foldwise.errors import Malformed, NotFound, TooLarge
 from foldwise.operations import models, predict
@@ -71,6 +72,18 @@ def get_pickle(model_id: ModelId, service: TheService) -> Response:
     """The model for `pickle.load`, in any Python that has Foldwise installed."""
     model_id, data = models.pickled(service, model_id)
     return download(data, model_id, "pkl")
+
+
+@router.get(
+    "/{model_id}/structure",
+    response_model=Structure,
+    responses=downloads("text", "dot") | problems(NotFound),
+)
+def get_structure(
+    model_id: ModelId, options: Annotated[StructureOptions, Query()], service: TheService
+) -> Response:
+    """What a model learned: its tree, rules or tables, in your own column names and units."""
+    return inline(models.structure(service, model_id, options), options.format)
 
 
 @router.delete("/{model_id}", status_code=204, responses=problems(NotFound))

@@ -17,7 +17,7 @@ DESCRIPTION = """\
 Upload a table, submit a job that cross-validates a classifier, read its results, and predict.
 
 To try it, run the example of **POST /v1/jobs**, which trains on a built-in table. The examples
-under **results** and **models** then work as they stand.
+under **results** and **models** then work as they stand; `candidates` needs the sweep example.
 """
 
 _FLOWERS = """\
@@ -80,6 +80,11 @@ JOB_BODY = _body(
                 "learner": {"name": "random_forest", "params": {"n_trees": 50}},
                 "evaluation": {"method": "holdout", "train_fraction": 0.8, "repeats": 5},
                 "seed": 1,
+            },
+            "A sweep over a tree's depth": _ON_IRIS
+            | {
+                "kind": "sweep",
+                "learner": {"name": "decision_tree", "grid": {"max_depth": [1, 2, 3]}},
             },
         },
     )

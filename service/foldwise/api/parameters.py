@@ -21,5 +21,6 @@ def _id(example: str, meaning: str) -> Any:
 TheService = Annotated[Service, Depends(_service)]
 PageQuery = Annotated[Paging, Query()]
 DatasetId = Annotated[str, _id(examples.DATASET_ID, "The built-in iris table")]
-JobId = Annotated[str, _id(examples.JOB_ID, "The newest job on the built-in table")]
+JobId = Annotated[str, _id(examples.JOB_ID, "The newest train job on the built-in table")]
+SweepId = Annotated[str, _id(examples.SWEEP_ID, "The newest sweep on the built-in table")]
 ModelId = Annotated[str, _id(examples.MODEL_ID, "The newest model of the built-in table")]

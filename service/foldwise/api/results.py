@@ -5,10 +5,11 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from foldwise.api.downloads import download, downloads
-from foldwise.api.parameters import JobId, PageQuery, TheService
+from foldwise.api.parameters import JobId, PageQuery, SweepId, TheService
 from foldwise.api.problems import problems
 from foldwise.contract.base import Page
 from foldwise.contract.results import (
+    Candidate,
     ConfusionMatrix,
     CurveOptions,
     Finding,
@@ -68,6 +69,12 @@ def get_predictions(
         return results.predictions(service, job_id, paging)
     data = results.predictions_file(service, job_id, paging.format)
     return download(data, f"{job_id}-predictions", paging.format)
+
+
+@router.get("/candidates")
+def get_candidates(job_id: SweepId, paging: PageQuery, service: TheService) -> Page[Candidate]:
+    """A sweep's candidates, best first."""
+    return results.candidates(service, job_id, paging)
 
 
 @router.get("/findings")

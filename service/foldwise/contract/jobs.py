@@ -9,17 +9,21 @@ from foldwise.contract.base import Label, Paging, Request, Response
 from foldwise.contract.datasets import ColumnType
 from foldwise.contract.evaluation import Evaluation, KFold
 from foldwise.contract.learners import LearnerChoice
-from foldwise.contract.results import MetricName
+from foldwise.contract.results import Failure, MetricName, Optimistic
 
-JobKind = Literal["train"]
+JobKind = Literal["train", "sweep"]
 JobStatus = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 ACTIVE: tuple[JobStatus, ...] = ("queued", "running")
 
 
 class JobRequest(Request):
-    """Evaluate a learner on a dataset, then fit it on all rows."""
+    """What to learn, from which rows, and how to score it."""
 
-    kind: JobKind = "train"
+    kind: JobKind = Field(
+        default="train",
+        description="`train` evaluates, then fits on all rows. `sweep` scores each point of "
+        "`learner.grid` on the same folds, and makes no model.",
+    )
     name: str | None = Field(default=None, max_length=200, description="For your own use.")
     dataset_id: str
     target: str = Field(description="The column of classes. Rows without one are left out.")
@@ -46,8 +50,8 @@ class JobRequest(Request):
     )
     metric: MetricName | None = Field(
         default=None,
-        description="The headline metric. Default: `balanced_accuracy` when the rarer of two "
-        "classes is under 20%, else `accuracy`.",
+        description="The headline metric, which a sweep ranks by. Default: `balanced_accuracy` "
+        "with `priors`, or when the rarer of two classes is under 20%; else `accuracy`.",
     )
     train_score_rows: Annotated[int, Field(ge=0)] | Literal["all"] = Field(
         default=1000, description="Training rows scored per fold, drawn with the seed."
@@ -71,11 +75,8 @@ class Progress(Response):
     )
 
 
-class JobError(Response):
+class JobError(Failure):
     """Why a job failed."""
-
-    code: str
-    detail: str
 
 
 class Summary(Response):
@@ -85,6 +86,7 @@ class Summary(Response):
     value: float | None
     ci: tuple[float, float] | None = Field(default=None, description="Null where none is known.")
     baseline: float | None = Field(description="The score of always answering the class shares.")
+    optimistic: Optimistic = False
 
 
 class Job(Response):

@@ -1,10 +1,12 @@
 """How learners are named in a request, and listed."""
 
-from typing import Any
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
 from foldwise.contract.base import Request, Response
+
+Grid = dict[str, Annotated[list[Any], Field(min_length=1)]]
 
 
 class LearnerChoice(Request):
@@ -12,6 +14,11 @@ class LearnerChoice(Request):
 
     name: str
     params: dict[str, Any] = {}
+    grid: Grid | Literal["default"] | None = Field(
+        default=None,
+        description="For a sweep: values to try for some params, in every combination. They "
+        "replace those in `params`. `default` is the learner's own, less what `params` sets.",
+    )
 
 
 class LearnerInfo(Response):
@@ -20,3 +27,4 @@ class LearnerInfo(Response):
     name: str
     description: str
     params: dict[str, Any] = Field(description="The JSON Schema of its params.")
+    default_grid: dict[str, list[Any]] = Field(description='What `"grid": "default"` selects.')

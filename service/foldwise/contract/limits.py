@@ -13,6 +13,7 @@ class Limits(BaseModel):
     max_predict_rows: PositiveInt = 100_000
     # The tree grower holds a class in 16 bits.
     max_classes: int = Field(default=1_000, ge=2, le=2**16)
+    max_candidates: PositiveInt = 1_000
     max_fits: PositiveInt = 1_000_000
     max_probabilities: PositiveInt = 250_000_000
     max_queued_jobs: PositiveInt = 10_000

@@ -1,8 +1,8 @@
 """What a finished job has to show."""
 
-from typing import Any, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import Field, TypeAdapter
 
 from foldwise.contract.base import Label, Notice, Paging, Request, Response, Threshold
 
@@ -20,6 +20,10 @@ MetricName = Literal[
     "kappa",
     "log_loss",
     "brier",
+]
+Optimistic = Annotated[
+    bool,
+    Field(description="The best of several scores on the same rows, which owes a part to luck."),
 ]
 
 
@@ -69,6 +73,31 @@ class Metrics(Response):
     baseline: dict[MetricName, Score] = Field(description="`majority` on the same folds.")
     per_class: list[ClassScores]
     folds: list[FoldScores]
+
+
+class Failure(Response):
+    """Why a model could not be fitted."""
+
+    code: str
+    detail: str
+
+
+class Candidate(Response):
+    """One point of a sweep's grid."""
+
+    rank: int = Field(description="From 1, by the job's `metric`. Those that failed come last.")
+    index: int = Field(description="Its place in the grid, the last param changing fastest.")
+    learner: str
+    params: dict[str, Any]
+    test: dict[MetricName, Score] = {}
+    train: dict[MetricName, Score] = {}
+    fit_seconds: float | None = Field(
+        default=None, description="To fit and predict one fold. Shared work is divided equally."
+    )
+    fpr: float | None = Field(default=None, description="Two classes: over all test predictions.")
+    tpr: float | None = None
+    optimistic: Optimistic = False
+    error: Failure | None = None
 
 
 class FoldChoice(Request):
@@ -148,3 +177,7 @@ class Finding(Notice):
     """Something about the data or the result that a careful analyst would point out."""
 
     severity: Literal["info", "warning"]
+
+
+FINDINGS = TypeAdapter(list[Finding])
+CANDIDATES = TypeAdapter(list[Candidate])

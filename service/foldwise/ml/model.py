@@ -16,6 +16,7 @@ from foldwise.cells.coder import Coder
 from foldwise.contract.base import Label, Notice
 from foldwise.contract.learners import LearnerChoice
 from foldwise.contract.models import ModelDescription, ModelInput
+from foldwise.contract.structure import AnyStructure
 from foldwise.errors import InvalidInput
 from foldwise.ml.decision import Decision
 from foldwise.ml.learners import LEARNERS
@@ -23,6 +24,7 @@ from foldwise.ml.learners.base import Fitted
 from foldwise.ml.preparation.features import Floats
 from foldwise.ml.preparation.frames import encode_table
 from foldwise.ml.preparation.inputs import to_features
+from foldwise.ml.structure.naming import Naming
 
 FORMAT = 1
 _CATEGORIES_SHOWN = 100
@@ -93,6 +95,11 @@ class Model:
             n_rows=header.n_rows,
             versions={"foldwise": header.made_by, "model_format": str(header.format)},
         )
+
+    def structure(self, tree: int | None = None) -> AnyStructure:
+        """What the model learned, or with `tree`, one tree of a forest."""
+        fitted = self.fitted if tree is None else self.fitted.member(tree)
+        return fitted.structure(Naming(self.header.inputs, self.classes, self.header.decision))
 
     def to_bytes(self) -> bytes:
         """An `.npz` archive: the header as JSON, and the learner's arrays by name."""

@@ -1,7 +1,7 @@
 """The ids that the API's examples use, so that they work as they stand.
 
-`ds_example` is Fisher's iris, which is built in. `job_example` and `mod_example` stand for the
-newest job and model made from it.
+`ds_example` is Fisher's iris, which is built in. The others stand for the newest train job, sweep
+and model made from it.
 """
 
 import csv
@@ -13,6 +13,7 @@ from foldwise.errors import NotFound
 
 DATASET_ID = "ds_example"
 JOB_ID = "job_example"
+SWEEP_ID = "job_sweep_example"
 MODEL_ID = "mod_example"
 
 
@@ -32,14 +33,16 @@ def bundled_csv(name: str, target: str) -> bytes:
 
 def resolve(connection: Connection, table: Table, record_id: str) -> str:
     """The id of the job or model that `record_id` stands for."""
-    if record_id not in (JOB_ID, MODEL_ID):
+    if record_id not in (JOB_ID, SWEEP_ID, MODEL_ID):
         return record_id
     query = select(table.c.id).where(table.c.dataset_id == DATASET_ID)
+    if "kind" in table.c:
+        query = query.where(table.c.kind == ("sweep" if record_id == SWEEP_ID else "train"))
     newest: str | None = connection.scalar(query.order_by(table.c.position.desc()).limit(1))
     if newest is None:
         raise NotFound(
             f"{table.name.removesuffix('s')}_not_found",
             f"{record_id} stands for the newest one made from {DATASET_ID}, and there is none "
-            "yet. Run the example of POST /v1/jobs first.",
+            "yet. Run the examples of POST /v1/jobs first.",
         )
     return newest

@@ -1,13 +1,12 @@
 """Submitting, watching, cancelling and deleting jobs."""
 
-from pydantic import TypeAdapter
 from sqlalchemy import Connection, delete, func, insert, select
 
 from foldwise.contract.base import Page
 from foldwise.contract.evaluation import ByTestSet
 from foldwise.contract.jobs import ACTIVE, Job, JobError, JobFilter, JobRequest, Progress, Summary
 from foldwise.contract.limits import Limits
-from foldwise.contract.results import Finding
+from foldwise.contract.results import FINDINGS
 from foldwise.errors import Busy, Conflict, InvalidInput
 from foldwise.ml.evaluation.plan import plan_job
 from foldwise.ml.preparation.table import StoredTable
@@ -19,8 +18,6 @@ from foldwise.store.database import announce
 from foldwise.store.records import Record, find, new_id, newest_first
 from foldwise.store.signals import QUEUED
 from foldwise.store.tables import jobs, results
-
-FINDINGS = TypeAdapter(list[Finding])
 
 
 def submit(service: Service, request: JobRequest) -> Job:

@@ -12,6 +12,7 @@ def list_all() -> list[LearnerInfo]:
             name=name,
             description=inspect.getdoc(learner) or "",
             params=learner.params.model_json_schema(),
+            default_grid=learner.default_grid,
         )
         for name, learner in LEARNERS.items()
     ]

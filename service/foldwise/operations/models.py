@@ -6,8 +6,11 @@ from sqlalchemy import Connection, delete, select
 
 from foldwise.contract.base import Page, Paging
 from foldwise.contract.models import ModelInfo
+from foldwise.contract.structure import StructureOptions, TreeStructure
+from foldwise.errors import InvalidInput
 from foldwise.ingest.table import Reading
 from foldwise.ml.model import Model, unpickle_model
+from foldwise.ml.structure.text import as_dot, as_text
 from foldwise.operations import examples
 from foldwise.operations.service import Service
 from foldwise.store import blobs
@@ -32,6 +35,21 @@ def pickled(service: Service, model_id: str) -> tuple[str, bytes]:
     with service.database.read() as connection:
         record = _locate(connection, model_id)
         return record.id, blobs.read(connection, record.blob_id)
+
+
+def structure(service: Service, model_id: str, options: StructureOptions) -> str:
+    """As JSON, plain text or DOT."""
+    inside = open_model(service, model_id)[1].structure(options.tree)
+    if options.format == "json":
+        return inside.model_dump_json()
+    if options.format == "text":
+        return as_text(inside)
+    if not isinstance(inside, TreeStructure):
+        raise InvalidInput(
+            "not_a_tree",
+            "Only a tree can be drawn. Use `format=text`, or for a forest, pick one with `tree=0`.",
+        )
+    return as_dot(inside)
 
 
 def remove(service: Service, model_id: str) -> None:

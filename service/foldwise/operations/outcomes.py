@@ -2,9 +2,9 @@
 
 from sqlalchemy import insert
 
-from foldwise.ml.evaluation.driver import Outcome
+from foldwise.ml.evaluation.outcome import Outcome
 from foldwise.operations.datasets import open_dataset
-from foldwise.operations.jobs import FINDINGS, store_result
+from foldwise.operations.jobs import store_result
 from foldwise.operations.service import Service
 from foldwise.store import blobs, queue
 from foldwise.store.clock import Now
@@ -17,14 +17,15 @@ def record_outcome(service: Service, lease: Lease, dataset_id: str, outcome: Out
     """End the job as succeeded, unless it was cancelled or taken over meanwhile."""
     database = service.database
     reading = open_dataset(service, dataset_id).reading
-    model_id = new_id("mod")
-    model = blobs.stage(database, outcome.model)
-    predictions = (
-        None if outcome.predictions is None else blobs.stage(database, outcome.predictions)
-    )
+    model_id = outcome.description and new_id("mod")
+    staged = [
+        blobs.stage(database, data) if data else None
+        for data in (outcome.model, outcome.predictions)
+    ]
     with database.write() as connection:
-        model_blob_id = blobs.publish(connection, model)
-        predictions_blob_id = blobs.publish(connection, predictions) if predictions else None
+        model_blob_id, predictions_blob_id = (
+            blobs.publish(connection, blob) if blob else None for blob in staged
+        )
         if not queue.succeed(
             connection,
             lease,
@@ -35,18 +36,16 @@ def record_outcome(service: Service, lease: Lease, dataset_id: str, outcome: Out
             blobs.remove(connection, model_blob_id)
             blobs.remove(connection, predictions_blob_id)
             return
-        values = {
-            "id": model_id,
-            "job_id": lease.job_id,
-            "dataset_id": dataset_id,
-            "blob_id": model_blob_id,
-            "size": len(outcome.model),
-            "description": outcome.description.model_dump_json(),
-            "reading": reading.model_dump_json(),
-        }
-        connection.execute(insert(models).values(created_at=Now()), values)
-        if outcome.metrics is not None:
-            store_result(connection, lease.job_id, "metrics", outcome.metrics)
-        if outcome.findings:
-            document = FINDINGS.dump_json(outcome.findings).decode()
-            store_result(connection, lease.job_id, "findings", document)
+        for name, document in outcome.documents.items():
+            store_result(connection, lease.job_id, name, document)
+        if outcome.description:
+            values = {
+                "id": model_id,
+                "job_id": lease.job_id,
+                "dataset_id": dataset_id,
+                "blob_id": model_blob_id,
+                "size": len(outcome.model),
+                "description": outcome.description.model_dump_json(),
+                "reading": reading.model_dump_json(),
+            }
+            connection.execute(insert(models).values(created_at=Now()), values)

@@ -7,8 +7,11 @@ import polars as pl
 from sqlalchemy import Connection, select
 
 from foldwise.contract.base import Page, Paging
-from foldwise.contract.jobs import ACTIVE, JobRequest
+from foldwise.contract.jobs import ACTIVE, JobKind, JobRequest
 from foldwise.contract.results import (
+    CANDIDATES,
+    FINDINGS,
+    Candidate,
     ConfusionMatrix,
     Finding,
     Metrics,
@@ -21,7 +24,7 @@ from foldwise.ml.decision import Decision
 from foldwise.ml.evaluation import curves
 from foldwise.ml.evaluation.predictions import OutOfFold
 from foldwise.operations.exports import export, json_cells
-from foldwise.operations.jobs import FINDINGS, find_job
+from foldwise.operations.jobs import find_job
 from foldwise.operations.service import Service
 from foldwise.store import blobs
 from foldwise.store.records import Record
@@ -46,6 +49,12 @@ class _Evaluated:
 def metrics(service: Service, job_id: str) -> Metrics:
     with service.database.read() as connection:
         return _metrics(connection, _find_evaluated(connection, job_id))
+
+
+def candidates(service: Service, job_id: str, paging: Paging) -> Page[Candidate]:
+    with service.database.read() as connection:
+        record = _find_succeeded(connection, job_id, "sweep")
+        return paging.of(CANDIDATES.validate_json(_document(connection, record.id, "candidates")))
 
 
 def findings(service: Service, job_id: str, paging: Paging) -> Page[Finding]:
@@ -142,8 +151,15 @@ def _open(service: Service, job_id: str) -> _Evaluated:
         return service.cache.get(record.id, load)
 
 
-def _find_evaluated(connection: Connection, job_id: str) -> Record:
+def _find_succeeded(connection: Connection, job_id: str, kind: JobKind) -> Record:
     record = find_job(connection, job_id)
+    if record.kind != kind:
+        route = "candidates" if record.kind == "sweep" else "metrics"
+        raise Conflict(
+            "wrong_job_kind",
+            f"Only a {kind} job has this. This {record.kind} job's scores are at "
+            f"GET /v1/jobs/{record.id}/{route}.",
+        )
     if record.status in ACTIVE:
         raise Conflict(
             "job_not_finished",
@@ -154,6 +170,11 @@ def _find_evaluated(connection: Connection, job_id: str) -> Record:
             f"job_{record.status}",
             f"The job ended as {record.status}, with no results. See GET /v1/jobs/{record.id}.",
         )
+    return record
+
+
+def _find_evaluated(connection: Connection, job_id: str) -> Record:
+    record = _find_succeeded(connection, job_id, "train")
     if record.predictions_blob_id is None:
         raise Conflict(
             "not_evaluated",
@@ -163,10 +184,14 @@ def _find_evaluated(connection: Connection, job_id: str) -> Record:
 
 
 def _metrics(connection: Connection, record: Record) -> Metrics:
-    document = _read(connection, record.id, "metrics")
+    return Metrics.model_validate_json(_document(connection, record.id, "metrics"))
+
+
+def _document(connection: Connection, job_id: str, name: str) -> str:
+    document = _read(connection, job_id, name)
     if document is None:
         raise blobs.deleted_meanwhile()
-    return Metrics.model_validate_json(document)
+    return document
 
 
 def _read(connection: Connection, job_id: str, name: str) -> str | None:

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from foldwise.ml.compiled.jit import kernel, step
 from foldwise.ml.compiled.layout import MISSING_LEVEL, Integers, Ranked
+from foldwise.ml.compiled.midpoint import midpoint
 
 Floats = NDArray[np.float64]
 
@@ -14,17 +15,57 @@ FARTHEST = 1e100
 
 @kernel
 def count_categories(
-    ranked: Ranked, features: Integers, rows: Integers, labels: Integers, counts: Floats
+    values: Floats,
+    features: Integers,
+    starts: Integers,
+    rows: Integers,
+    labels: Integers,
+    counts: Floats,
 ) -> None:
-    """Count rows into `counts`: (categories of all `features` in turn, classes)."""
-    first = 0
-    for feature in features:
-        ranks = ranked.ranks[feature]
-        for index in range(len(rows)):
-            level = np.int64(ranks[rows[index]])
-            if level != MISSING_LEVEL:
-                counts[first + level - 1, labels[index]] += 1
-        first += ranked.level_start[feature + 1] - ranked.level_start[feature] - 1
+    """Count rows into `counts`: (categories, classes), a feature's from its place in `starts`."""
+    for index, row in enumerate(rows):
+        for place, feature in enumerate(features):
+            code = values[row, feature]
+            if code >= 0:
+                counts[starts[place] + int(code), labels[index]] += 1
+
+
+@kernel
+def cut_bins(
+    ranked: Ranked, features: Integers, rows: Integers, sizes: Integers, edges: Floats
+) -> None:
+    """Cut each feature into bins of about equal size, never between equal values.
+
+    sizes: working space, one per level; edges: (features, bins - 1), infinite where unused.
+    """
+    for place, feature in enumerate(features):
+        values = ranked.level_value[ranked.level_start[feature] : ranked.level_start[feature + 1]]
+        levels_left = _count_levels(ranked.ranks[feature], rows, sizes[: len(values)])
+        rows_left, n_edges, in_bin, previous = len(rows) - sizes[MISSING_LEVEL], 0, 0, 0.0
+        for level in range(MISSING_LEVEL + 1, len(values)):
+            if sizes[level] == 0:
+                continue
+            bins_left = edges.shape[1] + 1 - n_edges
+            # Taking half of this level in would overfill the bin, or each level can have its own.
+            is_full = (
+                in_bin + sizes[level] / 2
+            ) * bins_left >= rows_left or levels_left < bins_left
+            if in_bin and bins_left > 1 and is_full:
+                edges[place, n_edges] = midpoint(previous, values[level])
+                rows_left, n_edges, in_bin = rows_left - in_bin, n_edges + 1, 0
+            in_bin, previous, levels_left = in_bin + sizes[level], values[level], levels_left - 1
+
+
+@kernel
+def put_in_bins(values: Floats, features: Integers, edges: Floats) -> None:
+    """Replace each number of `features` by its bin: the count of the edges below it."""
+    for row in range(len(values)):
+        for place, feature in enumerate(features):
+            value = values[row, feature]
+            below = 0
+            for edge in edges[place]:
+                below += edge < value
+            values[row, feature] = below if value == value else value
 
 
 @kernel
@@ -33,20 +74,21 @@ def measure_numbers(
     features: Integers,
     rows: Integers,
     labels: Integers,
-    occurs: NDArray[np.bool_],
+    sizes: Integers,
     ranges: Floats,
     moments: Floats,
 ) -> None:
     """Fill in each feature's range, and its moments by class with that range mapped to [-1, 1].
 
-    occurs: working space, one per level; ranges: (3, features) for the centre, the half width
+    sizes: working space, one per level; ranges: (3, features) for the centre, the half width
     and the number of distinct values; moments: (3, features, classes), zeroed, for the count,
     the mean and the sum of squared deviations. A feature that does not vary is left at zero.
     """
     for place, feature in enumerate(features):
         ranks = ranked.ranks[feature]
         values = ranked.level_value[ranked.level_start[feature] : ranked.level_start[feature + 1]]
-        low, high, n_distinct = _range_of(ranks, rows, values, occurs)
+        n_distinct = _count_levels(ranks, rows, sizes[: len(values)])
+        low, high = _range_of(values, sizes)
         centre, half_width = low / 2 + high / 2, high / 2 - low / 2
         if not half_width > 0:
             continue
@@ -67,21 +109,25 @@ def measure_numbers(
 
 
 @step
-def _range_of(
-    ranks: NDArray[np.uint32], rows: Integers, values: Floats, occurs: NDArray[np.bool_]
-) -> tuple[float, float, int]:
-    for level in range(len(values)):
-        occurs[level] = False
+def _count_levels(ranks: NDArray[np.uint32], rows: Integers, sizes: Integers) -> int:
+    """Count the rows at each level. Returns the number of distinct values."""
+    for level in range(len(sizes)):
+        sizes[level] = 0
     for row in rows:
-        occurs[ranks[row]] = True
-    low = high = 0.0
+        sizes[ranks[row]] += 1
     n_distinct = 0
+    for level in range(MISSING_LEVEL + 1, len(sizes)):
+        n_distinct += sizes[level] > 0
+    return n_distinct
+
+
+@step
+def _range_of(values: Floats, sizes: Integers) -> tuple[float, float]:
+    low, high = np.inf, -np.inf
     for level in range(MISSING_LEVEL + 1, len(values)):
-        if occurs[level]:
-            low = low if n_distinct else values[level]
-            high = values[level]
-            n_distinct += 1
-    return low, high, n_distinct
+        if sizes[level]:
+            low, high = min(low, values[level]), values[level]
+    return low, high
 
 
 @kernel

@@ -1,4 +1,4 @@
-"""The best way to part a column's categories in two. Missing counts as one more category.
+"""The best way to part a column's categories. Missing counts as one more category.
 
 Each search leaves its first side at the front of `tally.levels`, and returns the gain and the
 length of that side.
@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.ml.compiled.impurity import NO_SPLIT, split_gain
+from foldwise.ml.compiled.impurity import GAIN_RATIO, NO_SPLIT, less_luck, split_gain
 from foldwise.ml.compiled.jit import lowest_bit, step
-from foldwise.ml.compiled.layout import Growth, Node, Tally
+from foldwise.ml.compiled.layout import MULTIWAY_SPLIT, ONE_VS_REST_SPLIT, Growth, Node, Tally
+from foldwise.ml.compiled.multiway_split import multiway_gain
 from foldwise.ml.compiled.tally import cell
 from foldwise.ml.compiled.threshold_split import best_prefix, empty_left, move_left
 
@@ -24,17 +25,23 @@ CLASSES_TRIED = 4
 @step
 def best_categories(n_present: int, node: Node, growth: Growth, tally: Tally) -> tuple[float, int]:
     """Search the splits that `growth` allows."""
-    if growth.one_vs_rest or n_present <= 3:
+    if growth.categorical_split == MULTIWAY_SPLIT:
+        gain, end = multiway_gain(n_present, node, growth, tally)
+    elif growth.categorical_split == ONE_VS_REST_SPLIT or n_present <= 3:
         return _best_single(n_present, node, growth, tally)
-    if node.n_slots > 2 and n_present <= FEW_LEVELS:
+    elif n_present <= FEW_LEVELS and not _is_sortable(node, growth):
         return _best_subset(n_present, node, growth, tally)
-    gain, end = _best_by_share(n_present, node, growth, tally)
-    if n_present <= FEW_LEVELS:
-        return gain, end
-    # Many categories part any labels well. By chance alone they remove a share of the impurity
-    # that rises in line with their number, up to all of it when each row has its own.
-    gain += node.purity * (n_present - FEW_LEVELS) / (node.n_members - FEW_LEVELS)
-    return (gain if gain > 1e-9 else NO_SPLIT), end
+    else:
+        gain, end = _best_by_share(n_present, node, growth, tally)
+    if n_present > FEW_LEVELS:
+        gain = less_luck(gain, n_present - FEW_LEVELS, node.n_members - FEW_LEVELS, node)
+    return gain, end
+
+
+@step
+def _is_sortable(node: Node, growth: Growth) -> bool:
+    """Whether the best subset is sure to be a prefix by class share (Breiman et al.)."""
+    return node.n_slots == 2 and growth.min_leaf == 1 and growth.criterion != GAIN_RATIO
 
 
 @step
@@ -86,14 +93,14 @@ def _best_subset(n_present: int, node: Node, growth: Growth, tally: Tally) -> tu
 
 @step
 def _best_by_share(n_present: int, node: Node, growth: Growth, tally: Tally) -> tuple[float, int]:
-    # Exact for two classes (Breiman et al.). With more, the commonest each get a turn.
+    # With more than two classes, the commonest each get a turn.
     n_turns = 1 if node.n_slots == 2 else min(node.n_slots, CLASSES_TRIED)
     best_gain, best_end, best_slot = NO_SPLIT, 0, 0
     slot = -1
     for _ in range(n_turns):
-        slot = _next_commonest(slot, node, tally)
+        slot = next_commonest(slot, node, tally)
         _order_by_share(slot, n_present, node, tally)
-        gain, end = best_prefix(0, n_present, node, growth, tally)
+        gain, end = best_prefix(0, n_present, n_present, node, growth, tally)
         if gain > best_gain:
             best_gain, best_end, best_slot = gain, end, slot
     if best_slot != slot:
@@ -102,7 +109,8 @@ def _best_by_share(n_present: int, node: Node, growth: Growth, tally: Tally) -> 
 
 
 @step
-def _next_commonest(previous: int, node: Node, tally: Tally) -> int:
+def next_commonest(previous: int, node: Node, tally: Tally) -> int:
+    """The slot that follows `previous` by falling total. After -1 comes the commonest."""
     found = -1
     for slot in range(node.n_slots):
         total = tally.total[slot]

@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.ml.compiled.jit import kernel, step
-from foldwise.ml.compiled.layout import LEAF, LISTED, MASK, Trees
+from foldwise.ml.compiled.layout import LEAF, LISTED, MASK, OBLIQUE, Trees
+from foldwise.ml.compiled.nodes import cut_range
+from foldwise.ml.compiled.oblique_split import weighted_sum
 
 LANES = 512
 """Walks that advance together. They do not wait on each other's memory or branches."""
@@ -53,7 +55,7 @@ def _advance(
     for index in range(len(walking)):
         lane = walking[index]
         node = trees.nodes[lane_node[lane]]
-        child = node.child + _branch(node, values[lane_row[lane], node.feature], trees.listed)
+        child = node.child + branch_taken(node, values, lane_row[lane], trees)
         lane_node[lane] = child
         walking[np.uint64(n_walking)] = lane
         n_walking += trees.nodes[child].kind != LEAF
@@ -61,11 +63,11 @@ def _advance(
 
 
 @step
-def _branch(node: Any, value: float, listed: NDArray[np.uint32]) -> np.uint64:
-    if value != value:
-        return np.uint64(node.missing_branch)
-    if node.kind == LISTED:
-        return np.uint64(_is_listed(node.cut, value, listed))
+def branch_taken(node: Any, values: NDArray[np.float64], row: Any, trees: Trees) -> np.uint64:
+    """The branch of an inner node that a row of `values` takes."""
+    value = values[row, node.feature]
+    if node.kind > MASK or value != value:
+        return np.uint64(_rarer_branch(node, values[row], trees))
     # Both answers are worked out and one is picked by arithmetic: the kind cannot be predicted.
     is_mask = np.uint64(node.kind == MASK)
     in_mask = node.cut >> np.uint64(np.int64(min(max(value, -1.0), 62.0)) + 1)
@@ -74,14 +76,30 @@ def _branch(node: Any, value: float, listed: NDArray[np.uint32]) -> np.uint64:
 
 
 @step
-def _is_listed(cut: np.uint64, code: float, listed: NDArray[np.uint32]) -> bool:
-    start, stop = np.int64(cut) >> 32, np.int64(cut) & 0xFFFFFFFF
+def _rarer_branch(node: Any, row: NDArray[np.float64], trees: Trees) -> int:
+    start, stop = cut_range(node.cut)
+    value = (
+        weighted_sum(trees.terms[start:stop], row) if node.kind == OBLIQUE else row[node.feature]
+    )
+    if value != value:
+        return int(np.int64(node.missing_branch))
+    if node.kind == OBLIQUE:
+        return int(value > trees.terms[stop].weight)
+    place = _find(trees.listed[start:stop], value)
+    if place < 0:
+        return 0
+    return 1 if node.kind == LISTED else 1 + int(np.int64(node.missing_branch)) + place
+
+
+@step
+def _find(codes: NDArray[np.uint32], code: float) -> int:
+    start, stop = 0, len(codes)
     while start < stop:
         middle = (start + stop) >> 1
-        if listed[middle] == code:
-            return True
-        if listed[middle] < code:
+        if codes[middle] == code:
+            return middle
+        if codes[middle] < code:
             start = middle + 1
         else:
             stop = middle
-    return False
+    return -1

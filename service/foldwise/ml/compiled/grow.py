@@ -6,20 +6,24 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.ml.compiled.draws import derive
-from foldwise.ml.compiled.impurity import NO_SPLIT, node_purity
+from foldwise.ml.compiled.impurity import NO_SPLIT, measure_node
 from foldwise.ml.compiled.jit import kernel, step
 from foldwise.ml.compiled.layout import (
     LEAF,
+    MULTIWAY_SPLIT,
+    OBLIQUE,
     Growth,
     Integers,
-    Node,
+    Oblique,
     Ranked,
     Records,
     Search,
     Tally,
     Trees,
 )
-from foldwise.ml.compiled.node_split import Split, best_split
+from foldwise.ml.compiled.multiway_split import split_multiway
+from foldwise.ml.compiled.node_split import Split, best_oblique, best_split
+from foldwise.ml.compiled.nodes import close_ranges, n_children
 from foldwise.ml.compiled.partition import split_categories, split_numbers
 from foldwise.ml.compiled.tally import count_classes
 
@@ -34,61 +38,63 @@ def grow_tree(
     growth: Growth,
     tally: Tally,
     search: Search,
+    oblique: Oblique | None,
     tree: Trees,
-) -> tuple[int, int, int]:
+) -> tuple[int, int, int, int]:
     """Grow on `rows`, which `labels` and `weights` line up with, into the arrays of `tree`.
 
-    Returns the lengths used of its nodes, counts and listed codes.
+    Returns the lengths used of its nodes, counts, listed codes and terms. With None for `oblique`,
+    none of that code is compiled.
     """
     _plan(search.pending[0], 0, 0, _enrol(rows, labels, weights, search.members), 0, 0, seed)
     n_pending = n_nodes = 1
-    n_counts = n_listed = n_constant = 0
+    n_counts = n_listed = n_terms = n_constant = 0
     while n_pending:
         n_pending -= 1
         task = search.pending[n_pending]
-        start, stop, depth, seed = task.start, task.stop, task.depth, task.seed
-        members = search.members[start:stop]
+        start, depth, seed = task.start, task.depth, task.seed
+        members = search.members[start : task.stop]
         record = tree.nodes[task.node]
         n_constant = _forget_constants(n_constant, task.n_constant, search)
         n_slots, size = count_classes(members, tally)
-        record.size = size
-        record.start = n_counts
+        record.size, record.start = size, n_counts
 
         split = Split(NO_SPLIT, 0, 0, 0, 0)
+        n_summed = 0
         if n_slots > 1 and depth < growth.max_depth and size >= 2 * growth.min_leaf:
-            node = Node(n_slots, size, len(members), node_purity(n_slots, size, growth, tally))
+            node = measure_node(n_slots, size, len(members), growth, tally)
             split, n_constant = best_split(
                 members, node, seed, n_constant, ranked, growth, tally, search
             )
+            if oblique is not None:
+                split, n_summed = best_oblique(split, members, node, growth, tally, oblique)
         if split.gain == NO_SPLIT:
             n_counts = _write_leaf(record, n_slots, tally, tree.counts)
             continue
 
-        if ranked.is_categorical[split.feature]:
-            n_first, n_listed = split_categories(
+        record.feature, record.child = split.feature, n_nodes
+        if oblique is not None and n_summed:
+            split_numbers(record, members, split, oblique.ranked, search)
+            n_terms = _write_terms(record, oblique.terms[:n_summed], tree.terms, n_terms)
+        elif not ranked.is_categorical[split.feature]:
+            split_numbers(record, members, split, ranked, search)
+        elif growth.categorical_split == MULTIWAY_SPLIT:
+            ranks, named = ranked.ranks[split.feature], search.best_levels[: split.low]
+            n_listed = split_multiway(record, members, ranks, named, search, tree.listed, n_listed)
+        else:
+            n_listed = split_categories(
                 record, members, split, ranked, tally, search, tree.listed, n_listed
             )
-        else:
-            n_first = split_numbers(record, members, split, ranked, search.spare)
-        record.feature = split.feature
-        record.child = n_nodes
-        middle = start + n_first
-        second, first = search.pending[n_pending], search.pending[n_pending + 1]
-        _plan(first, n_nodes, start, middle, depth + 1, n_constant, derive(seed, -2))
-        _plan(second, n_nodes + 1, middle, stop, depth + 1, n_constant, derive(seed, -3))
-        n_pending += 2
-        n_nodes += 2
+        for branch in range(n_children(record) - 1, -1, -1):
+            first = start + (search.ends[branch - 1] if branch else 0)
+            stop, own_seed = start + search.ends[branch], derive(seed, -2 - branch)
+            child = search.pending[n_pending]
+            _plan(child, n_nodes + branch, first, stop, depth + 1, n_constant, own_seed)
+            n_pending += 1
+        n_nodes += n_children(record)
     _forget_constants(n_constant, 0, search)
     close_ranges(tree.nodes[:n_nodes])
-    return n_nodes, n_counts, n_listed
-
-
-@step
-def close_ranges(nodes: Records) -> None:
-    """End each inner node's range of counts where its last child's ends."""
-    for index in range(len(nodes) - 1, -1, -1):
-        if nodes[index].kind != LEAF:
-            nodes[index].stop = nodes[nodes[index].child + 1].stop
+    return n_nodes, n_counts, n_listed, n_terms
 
 
 @step
@@ -125,3 +131,13 @@ def _write_leaf(record: Any, n_slots: int, tally: Tally, counts: Records) -> int
         count = counts[record.start + slot]
         count.label, count.weight = tally.label[slot], tally.total[slot]
     return int(np.int64(record.stop))
+
+
+@step
+def _write_terms(record: Any, summed: Records, terms: Records, start: int) -> int:
+    stop = start + len(summed)
+    for index in range(len(summed)):
+        terms[start + index] = summed[index]
+    terms[stop].feature, terms[stop].weight = 0, np.uint64(record.cut).view(np.float64)
+    record.kind, record.cut = OBLIQUE, start << 32 | stop
+    return stop + 1

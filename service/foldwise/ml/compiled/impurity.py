@@ -1,58 +1,101 @@
 """How good a split is.
 
-Each criterion is written as a purity, up to a constant: minus a set's impurity times its size.
-A split's gain is then the purity of its sides less that of the node.
+Each criterion is written as a purity: minus a set's impurity times its size. A split's gain is
+then the purity of its branches less that of the node.
 """
 
 import numpy as np
 
 from foldwise.ml.compiled.jit import step
-from foldwise.ml.compiled.layout import Growth, Node, Tally
+from foldwise.ml.compiled.layout import Growth, Integers, Node, Tally
 
-GINI, ENTROPY = range(2)
+GINI, ENTROPY, GAIN_RATIO, ERROR = range(4)
 NO_SPLIT = -np.inf
 
 
 @step
-def node_purity(n_slots: int, size: int, growth: Growth, tally: Tally) -> float:
-    """The purity of a node before it is split; 0 if it has one class."""
+def measure_node(n_slots: int, size: int, n_members: int, growth: Growth, tally: Tally) -> Node:
+    """The node whose class totals `tally` holds."""
+    purity = set_purity(tally.total, n_slots, size, growth)
+    return Node(
+        n_slots, size, n_members, purity, 1.0 if growth.criterion == GAIN_RATIO else -purity
+    )
+
+
+@step
+def set_purity(counts: Integers, n_slots: int, size: int, growth: Growth) -> float:
+    """The purity of rows with these class counts; 0 if they have one class."""
     terms = 0.0
     for slot in range(n_slots):
-        total = tally.total[slot]
-        terms += total * total if growth.criterion == GINI else growth.x_log_x[np.uint64(total)]
-    if growth.criterion == GINI:
-        return terms / size - size
-    return terms - float(growth.x_log_x[np.uint64(size)])
+        terms = _add_term(growth.criterion, terms, counts[slot], growth)
+    return _purity(growth.criterion, terms, size, growth)
 
 
 @step
 def split_gain(n_left: int, node: Node, growth: Growth, tally: Tally) -> float:
     """The gain from sending `tally.left` one way and the rest the other, if that is allowed."""
     n_right = node.size - n_left
+    # Each call names its criterion, so that the compiler takes the choice out of the loop.
     if growth.criterion == GINI:
-        purity = _gini_purity(n_left, n_right, node.n_slots, tally)
+        gain = _two_way_purity(GINI, n_left, node, growth, tally) - node.purity
+    elif growth.criterion == ERROR:
+        gain = gain_of(_two_way_purity(ERROR, n_left, node, growth, tally), 0.0, node, growth)
     else:
-        purity = _entropy_purity(n_left, n_right, node.n_slots, growth, tally)
-    return purity - node.purity if min(n_left, n_right) >= growth.min_leaf else NO_SPLIT
+        size_terms = size_term(n_left, growth) + size_term(n_right, growth)
+        purity = _two_way_purity(ENTROPY, n_left, node, growth, tally)
+        gain = gain_of(purity, size_terms, node, growth)
+    return gain if min(n_left, n_right) >= growth.min_leaf else NO_SPLIT
 
 
 @step
-def _gini_purity(n_left: int, n_right: int, n_slots: int, tally: Tally) -> float:
-    left_squares = right_squares = 0
-    for slot in range(n_slots):
-        left = tally.left[slot]
-        right = tally.total[slot] - left
-        left_squares += left * left
-        right_squares += right * right
-    both = float(left_squares) * n_right + float(right_squares) * n_left
-    return both / (n_left * n_right) - (n_left + n_right)
+def gain_of(purity: float, size_terms: float, node: Node, growth: Growth) -> float:
+    """The gain of a split, from the sums of its branches' purities and of their `size_term`s."""
+    gain = purity - node.purity
+    if growth.criterion == GAIN_RATIO:
+        return gain / (size_term(node.size, growth) - size_terms)
+    # Most cuts leave the error as it is. Taking those would peel off one row at a time.
+    return NO_SPLIT if growth.criterion == ERROR and gain <= 0 else gain
 
 
 @step
-def _entropy_purity(n_left: int, n_right: int, n_slots: int, growth: Growth, tally: Tally) -> float:
-    x_log_x = growth.x_log_x
-    terms = 0.0
-    for slot in range(n_slots):
-        left = tally.left[slot]
-        terms += x_log_x[np.uint64(left)] + x_log_x[np.uint64(tally.total[slot] - left)]
-    return terms - float(x_log_x[np.uint64(n_left)] + x_log_x[np.uint64(n_right)])
+def size_term(size: int, growth: Growth) -> float:
+    """A branch's part in the entropy of a split's sizes."""
+    return float(growth.x_log_x[np.uint64(size)]) if growth.criterion == GAIN_RATIO else 0.0
+
+
+@step
+def less_luck(gain: float, n_choices: int, n_rows: int, node: Node) -> float:
+    """A gain less what `n_choices` free choices, such as a side for each category, get by chance.
+
+    That rises in line with their number, up to a perfect split when there is one for each row.
+    """
+    gain -= node.perfect * n_choices / n_rows
+    return gain if gain > 1e-9 else NO_SPLIT
+
+
+@step
+def _two_way_purity(criterion: int, n_left: int, node: Node, growth: Growth, tally: Tally) -> float:
+    left = right = 0.0
+    for slot in range(node.n_slots):
+        left = _add_term(criterion, left, tally.left[slot], growth)
+        right = _add_term(criterion, right, tally.total[slot] - tally.left[slot], growth)
+    n_right = node.size - n_left
+    return _purity(criterion, left, n_left, growth) + _purity(criterion, right, n_right, growth)
+
+
+@step
+def _add_term(criterion: int, terms: float, count: int, growth: Growth) -> float:
+    if criterion == GINI:
+        return terms + float(count) * float(count)
+    if criterion == ERROR:
+        return max(terms, float(count))
+    return terms + float(growth.x_log_x[np.uint64(count)])
+
+
+@step
+def _purity(criterion: int, terms: float, size: int, growth: Growth) -> float:
+    if criterion == GINI:
+        return terms / size - size
+    if criterion == ERROR:
+        return terms - size
+    return terms - float(growth.x_log_x[np.uint64(size)])

@@ -4,6 +4,7 @@ Compiled code here never allocates: callers pass in every array. That lets numba
 reference counting, which would otherwise cost more than the work on a small tree node.
 """
 
+import functools
 import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,20 +21,21 @@ Result = TypeVar("Result")
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def _cache_folder() -> str:
-    # Numba notices an edit to a kernel's own file only, so the folder is named for all of them.
-    sources = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+@functools.cache
+def _cache_folder(home: Path) -> str:
+    # Numba notices an edit to a kernel's own file only. So the folder is named for all the files
+    # that a kernel may call into: those beside it, and those here.
+    paths = sorted({*home.glob("*.py"), *Path(__file__).parent.glob("*.py")})
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
     root = numba.config.CACHE_DIR or platformdirs.user_cache_path("foldwise", appauthor=False)
-    return str(Path(root, hashlib.sha256(sources).hexdigest()[:16]))
-
-
-_CACHE_FOLDER = _cache_folder()
+    return str(Path(root, digest[:16]))
 
 
 def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Compile a function that Python calls. It runs without the GIL."""
     # Numba reads the folder here. It is put back, as a model may be loaded in any program.
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, _CACHE_FOLDER
+    theirs = numba.config.CACHE_DIR
+    numba.config.CACHE_DIR = _cache_folder(Path(function.__code__.co_filename).parent)
     try:
         compiled = numba.njit(function, cache=True, nogil=True, **_OPTIONS)
     finally:

@@ -11,15 +11,21 @@ Integers = NDArray[np.int64]
 MISSING_LEVEL = 0
 """The rank of a missing cell. A column's values have the ranks from 1, in order."""
 
-LEAF, THRESHOLD, MASK, LISTED = range(4)
+LEAF, THRESHOLD, MASK, LISTED, MULTIWAY, OBLIQUE = range(6)
 """A node's `kind`, which says what its `cut` holds.
 
 THRESHOLD: the bits of a float; a larger value takes branch 1.
 MASK: bit `code + 1` is set for each category that takes branch 1.
 LISTED: `start << 32 | stop`, a sorted range of `Trees.listed`: the codes that take branch 1.
+MULTIWAY: such a range, of codes that have a branch each. Theirs follow `missing_branch`.
+OBLIQUE: such a range of `Trees.terms`. A sum above the weight at `stop` takes branch 1.
+
+A category that a node does not name takes branch 0.
 """
 
 MASK_BITS = 64
+
+SUBSET_SPLIT, ONE_VS_REST_SPLIT, MULTIWAY_SPLIT = range(3)
 
 NODE = np.dtype(
     [
@@ -35,6 +41,7 @@ NODE = np.dtype(
     align=True,
 )
 COUNT = np.dtype([("label", "<u4"), ("weight", "<u4")], align=True)
+TERM = np.dtype([("feature", "<i8"), ("weight", "<f8")], align=True)
 MEMBER = np.dtype([("row", "<u4"), ("label", "<u2"), ("weight", "<u2")], align=True)
 PENDING = np.dtype(
     [(name, "<i8") for name in ("node", "start", "stop", "depth", "n_constant", "seed")],
@@ -49,6 +56,7 @@ class Trees(NamedTuple):
     nodes: Records  # NODE
     counts: Records  # COUNT
     listed: NDArray[np.uint32]
+    terms: Records  # TERM
 
 
 class Ranked(NamedTuple):
@@ -64,7 +72,8 @@ class Growth(NamedTuple):
     """How splits are chosen, and when growing stops."""
 
     criterion: int
-    one_vs_rest: bool
+    categorical_split: int
+    max_thresholds: int
     max_features: int
     max_depth: int
     min_leaf: int
@@ -93,6 +102,7 @@ class Node(NamedTuple):
     size: int
     n_members: int
     purity: float
+    perfect: float  # The gain of a split into pure branches.
 
 
 class Search(NamedTuple):
@@ -106,4 +116,18 @@ class Search(NamedTuple):
     constant: Integers  # A stack of the features that do not vary on the current path.
     is_constant: NDArray[np.bool_]
     best_levels: NDArray[np.uint32]
-    branch_of: NDArray[np.uint8]  # By level. Zero between nodes.
+    branch_of: NDArray[np.uint32]  # By level. Zero between nodes.
+    ends: Integers  # Where each branch's members end, after a split.
+
+
+class Oblique(NamedTuple):
+    """Working space for oblique splits."""
+
+    values: NDArray[np.float64]  # The job's (rows, features).
+    numeric: Integers  # The features that may be summed.
+    moments: NDArray[np.float64]  # (features, 3): two groups' means, and the standard deviation.
+    terms: Records  # TERM
+    gap: NDArray[np.float64]  # By term: between the groups' means, and then the direction.
+    deviation: NDArray[np.float64]  # By term.
+    matrix: NDArray[np.float64]  # (terms, terms)
+    ranked: Ranked  # One column: the node's projection.

@@ -6,9 +6,19 @@ import numpy as np
 
 from foldwise.ml.compiled.category_split import best_categories
 from foldwise.ml.compiled.draws import below
-from foldwise.ml.compiled.impurity import NO_SPLIT
+from foldwise.ml.compiled.impurity import NO_SPLIT, less_luck
 from foldwise.ml.compiled.jit import step
-from foldwise.ml.compiled.layout import MISSING_LEVEL, Growth, Node, Ranked, Records, Search, Tally
+from foldwise.ml.compiled.layout import (
+    MISSING_LEVEL,
+    Growth,
+    Node,
+    Oblique,
+    Ranked,
+    Records,
+    Search,
+    Tally,
+)
+from foldwise.ml.compiled.oblique_split import project
 from foldwise.ml.compiled.tally import clear_levels, count_levels
 from foldwise.ml.compiled.threshold_split import best_prefix
 
@@ -18,7 +28,7 @@ class Split(NamedTuple):
 
     Numeric: the cut lies between the levels `low` and `high`, and `missing_branch` is -1 if the
     node has no missing cell. Categorical: the sides are `search.best_levels[:low]` and
-    `search.best_levels[low:high]`.
+    `search.best_levels[low:high]`; in a multiway split, each of the first has a branch.
     """
 
     gain: float
@@ -51,7 +61,7 @@ def best_split(
             continue
         if node.n_slots == 2:
             # Most nodes hold two classes. Told so, the compiler unrolls every loop over slots.
-            pair = Node(2, node.size, node.n_members, node.purity)
+            pair = Node(2, node.size, node.n_members, node.purity, node.perfect)
             best, varies = _try_feature(best, feature, members, pair, ranked, growth, tally, search)
         else:
             best, varies = _try_feature(best, feature, members, node, ranked, growth, tally, search)
@@ -59,10 +69,26 @@ def best_split(
             search.is_constant[feature] = True
             search.constant[n_constant] = feature
             n_constant += 1
-        if best.gain >= -node.purity:  # Both sides are pure.
+        if best.gain >= node.perfect:
             break
     _undo_draws(n_drawn, search)
     return best, n_constant
+
+
+@step
+def best_oblique(
+    best: Split, members: Records, node: Node, growth: Growth, tally: Tally, oblique: Oblique
+) -> tuple[Split, int]:
+    """An oblique split and the number of its terms, if it beats `best`; else `best` and 0."""
+    n_terms = project(members, node, tally, oblique) if best.gain < node.perfect else 0
+    if n_terms == 0:
+        return best, 0
+    ranks, n_levels = oblique.ranked.ranks[0], oblique.ranked.level_start[1]
+    n_present = count_levels(members, ranks, n_levels, node.n_slots, tally)
+    found = _improve_by_threshold(Split(NO_SPLIT, 0, 0, 0, 0), 0, n_present, node, growth, tally)
+    clear_levels(n_present, node.n_slots, tally)
+    is_better = less_luck(found.gain, n_terms - 1, node.n_members, node) > best.gain
+    return (found, n_terms) if is_better else (best, 0)
 
 
 @step
@@ -97,7 +123,7 @@ def _improve_by_threshold(
     # Missing is the lowest level: a prefix from 0 sends it down branch 0, one from 1 does not.
     has_missing = tally.levels[0] == MISSING_LEVEL
     for first in range(1 + has_missing):
-        gain, end = best_prefix(first, n_present, node, growth, tally)
+        gain, end = best_prefix(first, n_present, growth.max_thresholds, node, growth, tally)
         if gain > best.gain:
             low: Any = np.int64(tally.levels[end - 1])
             high: Any = np.int64(tally.levels[end])

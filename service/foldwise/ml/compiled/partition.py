@@ -1,4 +1,4 @@
-"""Carrying out a split: writing its test into the node, and parting the node's rows."""
+"""Carrying out a two-way split: its test goes into the node, and its members part at `ends`."""
 
 from typing import Any
 
@@ -18,14 +18,15 @@ from foldwise.ml.compiled.layout import (
     Search,
     Tally,
 )
+from foldwise.ml.compiled.midpoint import midpoint
 from foldwise.ml.compiled.node_split import Split
 
 
 @step
 def split_numbers(
-    record: Any, members: Records, split: Split, ranked: Ranked, spare: Records
-) -> int:
-    """Apply a threshold. Returns the number of members that take branch 0, which come first."""
+    record: Any, members: Records, split: Split, ranked: Ranked, search: Search
+) -> None:
+    """Apply a threshold."""
     ranks = ranked.ranks[split.feature]
     missing_is_high = split.missing_branch == 1
     n_low = low_size = 0
@@ -33,18 +34,14 @@ def split_numbers(
         level = np.int64(ranks[members[index].row])
         is_low = (level <= split.low) & ~((level == MISSING_LEVEL) & missing_is_high)
         low_size += members[index].weight * is_low
-        n_low = _place(members, index, is_low, n_low, spare)
-    _append_spare(members, n_low, spare)
+        n_low = _place(members, index, is_low, n_low, search.spare)
+    _append_spare(members, n_low, search)
 
     first = ranked.level_start[split.feature]
     low, high = ranked.level_value[first + split.low], ranked.level_value[first + split.high]
-    # Halved first, so that the sum cannot overflow. Neighbouring floats can round up to `high`.
-    middle = low / 2 + high / 2
-    record.kind = THRESHOLD
-    record.cut = np.float64(middle if low <= middle < high else low).view(np.uint64)
+    record.kind, record.cut = THRESHOLD, np.float64(midpoint(low, high)).view(np.uint64)
     heavier_branch = 2 * low_size < record.size
     record.missing_branch = heavier_branch if split.missing_branch < 0 else split.missing_branch
-    return n_low
 
 
 @step
@@ -57,8 +54,8 @@ def split_categories(
     search: Search,
     listed: NDArray[np.uint32],
     n_listed: int,
-) -> tuple[int, int]:
-    """Apply a subset. Returns the members that take branch 0, and the new length of `listed`."""
+) -> int:
+    """Apply a subset. Returns the new length of `listed`."""
     ranks = ranked.ranks[split.feature]
     # The lighter side is named, so that a category which the node never saw joins the heavier.
     named = search.best_levels[: split.low]
@@ -75,14 +72,14 @@ def split_categories(
     for index in range(len(members)):
         is_other = search.branch_of[ranks[members[index].row]] == 0
         n_others = _place(members, index, is_other, n_others, search.spare)
-    _append_spare(members, n_others, search.spare)
+    _append_spare(members, n_others, search)
     record.missing_branch = search.branch_of[MISSING_LEVEL]
     _set_branch(named, 0, search)
 
     if ranked.level_start[split.feature + 1] - ranked.level_start[split.feature] <= MASK_BITS:
         _write_mask(record, named)
-        return n_others, n_listed
-    return n_others, _write_list(record, named, tally, listed, n_listed)
+        return n_listed
+    return _write_list(record, named, tally, listed, n_listed)
 
 
 @step
@@ -128,6 +125,7 @@ def _place(members: Records, index: int, stays: Any, n_staying: int, spare: Reco
 
 
 @step
-def _append_spare(members: Records, n_staying: int, spare: Records) -> None:
+def _append_spare(members: Records, n_staying: int, search: Search) -> None:
     for index in range(len(members) - n_staying):
-        members[np.uint64(n_staying + index)] = spare[index]
+        members[np.uint64(n_staying + index)] = search.spare[index]
+    search.ends[0], search.ends[1] = n_staying, len(members)

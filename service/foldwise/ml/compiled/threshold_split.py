@@ -30,15 +30,31 @@ def move_left(level: Any, sign: int, node: Node, tally: Tally) -> int:
 
 @step
 def best_prefix(
-    first: int, n_present: int, node: Node, growth: Growth, tally: Tally
+    first: int, n_present: int, max_cuts: int, node: Node, growth: Growth, tally: Tally
 ) -> tuple[float, int]:
-    """The best gain from setting `tally.levels[first:end]` against the rest, and that `end`."""
+    """The best gain from setting `tally.levels[first:end]` against the rest, and that `end`.
+
+    If there are more than `max_cuts` cuts, it tries the first at or past each of as many quantiles.
+    """
     empty_left(node, tally)
     best_gain, best_end = NO_SPLIT, 0
-    n_left = 0
+    n_left = due = 0
+    is_sampled = n_present - first - 1 > max_cuts
+    if is_sampled:
+        due = _next_quantile(0, max_cuts + 1, node.size)
     for end in range(first + 1, n_present):
         n_left += move_left(tally.levels[np.uint64(end - 1)], 1, node, tally)
-        gain = split_gain(n_left, node, growth, tally)
-        best_end = end if gain > best_gain else best_end
-        best_gain = gain if gain > best_gain else best_gain
+        # A quantile among the rows of the last level has no cut after it, and takes the one before.
+        if n_left >= due or (end == n_present - 1 and due < node.size):
+            gain = split_gain(n_left, node, growth, tally)
+            best_end = end if gain > best_gain else best_end
+            best_gain = gain if gain > best_gain else best_gain
+            if is_sampled:
+                due = _next_quantile(n_left, max_cuts + 1, node.size)
     return best_gain, best_end
+
+
+@step
+def _next_quantile(n_left: int, n_parts: int, size: int) -> int:
+    """The fewest rows that reach the first of `n_parts` quantiles to lie past `n_left` rows."""
+    return -(-(n_left * n_parts // size + 1) * size // n_parts)

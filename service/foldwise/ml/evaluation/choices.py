@@ -1,5 +1,7 @@
 """What a request leaves open about its columns and classes, settled or refused."""
 
+from collections.abc import Sequence
+
 import polars as pl
 
 from foldwise.contract.base import Label
@@ -10,6 +12,7 @@ from foldwise.contract.limits import Limits
 from foldwise.contract.results import Finding, MetricName
 from foldwise.errors import InvalidInput, listed, quoted
 from foldwise.ml.evaluation import findings
+from foldwise.ml.learners.base import Params
 from foldwise.ml.preparation.table import StoredTable
 from foldwise.ml.preparation.target import Target, read_target
 
@@ -78,8 +81,10 @@ def choose_positive(request: JobRequest, target: Target) -> tuple[Label | None, 
     return rarer, [findings.positive_label_guessed(request.target, rarer)]
 
 
-def choose_metric(target: Target) -> MetricName:
+def choose_metric(target: Target, candidates: Sequence[Params]) -> MetricName:
     """The headline metric: one that always answering the common class cannot do well on."""
+    if any(getattr(params, "priors", "empirical") != "empirical" for params in candidates):
+        return "balanced_accuracy"
     is_rare = target.counts.min() < IMBALANCED_BELOW * len(target.rows)
     return "balanced_accuracy" if len(target.classes) == 2 and is_rare else "accuracy"
 

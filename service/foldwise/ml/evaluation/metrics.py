@@ -15,6 +15,8 @@ from foldwise.ml.preparation.features import Floats
 ROW_WISE: tuple[MetricName, ...] = ("accuracy", "log_loss", "brier")
 """Means over rows. The others need every class in a fold to mean what they should."""
 
+LOWER_IS_BETTER: tuple[MetricName, ...] = ("log_loss", "brier")
+
 
 def stack(cards: Sequence[Scorecard]) -> Scorecard:
     """One scorecard with a row for each of `cards`."""

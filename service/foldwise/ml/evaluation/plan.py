@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foldwise.contract.evaluation import ByColumn, Holdout, KFold, RandomSplits
+from foldwise.contract.evaluation import ByColumn, Holdout, KFold, NoEvaluation, RandomSplits
 from foldwise.contract.jobs import JobRequest
 from foldwise.contract.learners import LearnerChoice
 from foldwise.contract.limits import Limits
@@ -14,6 +14,8 @@ from foldwise.ml.evaluation import choices, findings
 from foldwise.ml.evaluation.problem import column_splits, load_problem, n_parts
 from foldwise.ml.evaluation.splits import holdout_test_size
 from foldwise.ml.learners import choose_learner
+from foldwise.ml.learners.base import Params
+from foldwise.ml.learners.grid import expand_grid, fill_grid
 from foldwise.ml.preparation.inputs import read_inputs
 from foldwise.ml.preparation.table import StoredTable
 from foldwise.ml.preparation.target import Target
@@ -32,17 +34,18 @@ def plan_job(
     request: JobRequest, table: StoredTable, test_set: StoredTable | None, limits: Limits
 ) -> Plan:
     """Refuse what cannot run. Only the columns that could cause a refusal are decoded."""
-    learner, params = choose_learner(request.learner)
+    choose_learner(request.learner)
     _require_columns(request, table, test_set or table)
     target = choices.choose_target(request, table, limits)
     positive_label, about_positive = choices.choose_positive(request, target)
     features, about_features = choices.choose_features(request, table)
+    learner, candidates = _fill_learner(request, target, limits)
     filled = {
-        "learner": LearnerChoice(name=learner.name, params=params.model_dump(mode="json")),
+        "learner": learner,
         "features": features,
         "id_column": choices.choose_id_column(request, table, test_set or table),
         "positive_label": positive_label,
-        "metric": request.metric or choices.choose_metric(target),
+        "metric": request.metric or choices.choose_metric(target, candidates),
     }
     request = request.model_copy(update=filled)
     found = [*_about_unlabelled(target, table, "dataset"), *about_positive, *about_features]
@@ -55,8 +58,11 @@ def plan_job(
         n_folds, n_tested, n_repeats = 1, len(tested.rows), 1
     else:
         n_folds, n_tested, n_repeats = _count_folds(request, table, target)
-    n_fits = n_folds * n_repeats + (test_set is None)
-    _check_size(n_fits, n_tested * n_repeats * len(target.classes), limits)
+    has_final_fit = request.kind == "train" and test_set is None
+    n_fits = len(candidates) * n_folds * n_repeats + has_final_fit
+    # A sweep holds its candidates' probabilities only where it must pool them.
+    n_held = len(candidates) if target.counts.min() < n_folds else request.kind == "train"
+    _check_size(n_fits, n_held * n_tested * n_repeats * len(target.classes), limits)
 
     method = request.evaluation
     if isinstance(method, RandomSplits) and method.duplicates == "together":
@@ -65,6 +71,40 @@ def plan_job(
     if rare := [target.classes[place] for place in np.flatnonzero(target.counts < least)]:
         found.append(findings.rare_class(request.target, rare, least))
     return Plan(request, n_fits, found)
+
+
+def _fill_learner(
+    request: JobRequest, target: Target, limits: Limits
+) -> tuple[LearnerChoice, list[Params]]:
+    """The choice with its defaults, and the params of each model that it stands for."""
+    _check_kind(request)
+    learner, params = choose_learner(request.learner)
+    filled = LearnerChoice(
+        name=learner.name,
+        params=learner.bind(params, target).model_dump(mode="json"),
+        grid=fill_grid(learner, request.learner, limits) if request.kind == "sweep" else None,
+    )
+    return filled, expand_grid(learner, filled, target)
+
+
+def _check_kind(request: JobRequest) -> None:
+    is_sweep = request.kind == "sweep"
+    if is_sweep and request.learner.grid is None:
+        raise InvalidInput(
+            "grid_required",
+            'A sweep needs `learner.grid`: lists of values, as in {"max_depth": [2, 4, 8]}, or '
+            '"default".',
+        )
+    if not is_sweep and request.learner.grid is not None:
+        raise InvalidInput(
+            "grid_needs_sweep",
+            'Only a job of `kind` "sweep" takes `learner.grid`. Sweep first, then train with the '
+            "`params` that you choose.",
+        )
+    if is_sweep and isinstance(request.evaluation, NoEvaluation):
+        raise InvalidInput(
+            "evaluation_required", "A sweep only scores, so `evaluation.method` cannot be `none`."
+        )
 
 
 def _require_columns(request: JobRequest, table: StoredTable, tested: StoredTable) -> None:
@@ -144,7 +184,7 @@ def _check_size(n_fits: int, n_probabilities: int, limits: Limits) -> None:
         raise InvalidInput(
             "too_many_fits",
             f"The job would fit {n_fits:,} models, past {limits.describe('max_fits')}. Use fewer "
-            "folds or repeats.",
+            "folds, repeats or candidates.",
         )
     if n_probabilities > limits.max_probabilities:
         raise InvalidInput(

@@ -1,6 +1,7 @@
 """A filled-in request and its tables, as arrays and splits."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -15,7 +16,7 @@ from foldwise.ml.decision import Decision
 from foldwise.ml.evaluation import findings
 from foldwise.ml.evaluation.duplicates import copy_groups, repeats_beyond_chance, row_hashes
 from foldwise.ml.evaluation.splits import Split, random_splits, splits_by_value
-from foldwise.ml.preparation.features import Features
+from foldwise.ml.preparation.features import Features, Sample
 from foldwise.ml.preparation.inputs import read_inputs, to_features
 from foldwise.ml.preparation.table import StoredTable
 from foldwise.ml.preparation.target import Target, read_target
@@ -34,6 +35,19 @@ class Problem:
     splits: list[Split]
     findings: list[Finding]
     shown: list[pl.Series]  # The id and kept columns of the tested dataset, whole.
+
+    def sample(self, rows: Integers) -> Sample:
+        return Sample(self.features, rows, self.labels[rows], len(self.target.classes))
+
+    @cached_property
+    def tested_rows(self) -> Integers:
+        """Each split's test rows in turn."""
+        return np.concatenate([np.empty(0, np.int64), *(split.test for split in self.splits)])
+
+    @cached_property
+    def pools_metrics(self) -> bool:
+        """Whether a class has too few rows to be in every fold."""
+        return bool(self.target.counts.min() < sum(split.repeat == 0 for split in self.splits))
 
 
 def load_problem(request: JobRequest, table: StoredTable, test_set: StoredTable | None) -> Problem:

@@ -2,80 +2,98 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from foldwise.contract.base import Label
-from foldwise.contract.jobs import JobRequest
+from foldwise.contract.jobs import JobRequest, Summary
 from foldwise.contract.results import ClassScores, FoldScores, MetricName, Metrics, Score
-from foldwise.ml.compiled.layout import Integers
 from foldwise.ml.decision import Decision
+from foldwise.ml.evaluation.fold import FoldResult
 from foldwise.ml.evaluation.metrics import ROW_WISE, class_rates, compute_metrics, stack
-from foldwise.ml.evaluation.predictions import OutOfFold
+from foldwise.ml.evaluation.problem import Problem
 from foldwise.ml.evaluation.scorecard import Scorecard, score, score_constant
 from foldwise.ml.preparation.features import Floats
 
 ByMetric = dict[MetricName, Floats]
+Scores = dict[MetricName, Score]
 
 
-@dataclass(frozen=True)
-class FoldResult:
-    """What is kept of one fold, beside its predictions."""
+class FoldTable:
+    """One model's metrics in each of a job's folds, and over all of them."""
 
-    test: Scorecard
-    train: Scorecard
-    train_counts: Integers
-    fit_seconds: float
+    def __init__(self, problem: Problem, folds: Sequence[FoldResult]) -> None:
+        self.folds = folds
+        self._problem, self._positive = problem, problem.decision.positive
+        self._cards = stack([fold.test for fold in folds])
+        self.test = compute_metrics(self._cards, self._positive)
+        self.train = compute_metrics(stack([fold.train for fold in folds]), self._positive)
+
+    @cached_property
+    def total(self) -> Scorecard:
+        """The test scorecards added up. Its areas mean nothing."""
+        return Scorecard(*np.sum(self._cards, axis=1))
+
+    def test_scores(self) -> Scores:
+        problem, scores = self._problem, _mean_scores(self.test)
+        if problem.pools_metrics:
+            parts = [fold.probabilities for fold in self.folds if fold.probabilities is not None]
+            whole = score(
+                problem.labels[problem.tested_rows], np.concatenate(parts), problem.decision
+            )
+            scores |= _pooled_scores(stack([whole]), self._positive, len(self.folds))
+        return scores
+
+    def train_scores(self) -> Scores:
+        return _mean_scores(self.train)
+
+    def baseline_scores(self) -> Scores:
+        """Those of answering each fold's training shares."""
+        decision = self._problem.decision
+        counts = np.array([fold.train_counts for fold in self.folds])
+        shares = counts / counts.sum(axis=1, keepdims=True)
+        constant = score_constant(self._cards.actual, shares, decision)
+        scores = _mean_scores(compute_metrics(constant, self._positive))
+        if self._problem.pools_metrics:
+            whole = _pool_constant(constant, shares, decision)
+            scores |= _pooled_scores(whole, self._positive, len(self.folds))
+        return scores
 
 
-def report_metrics(
-    request: JobRequest,
-    folds: Sequence[FoldResult],
-    tested: OutOfFold,
-    classes: list[Label],
-    decision: Decision,
-    pool: bool,
-) -> Metrics:
-    """With `pool`, class-wise test metrics come from all predictions as one set."""
-    positive = decision.positive
-    cards = stack([fold.test for fold in folds])
-    train_counts = np.array([fold.train_counts for fold in folds])
-    shares = train_counts / train_counts.sum(axis=1, keepdims=True)
-    constant = score_constant(cards.actual, shares, decision)
-
-    test = compute_metrics(cards, positive)
-    train = compute_metrics(stack([fold.train for fold in folds]), positive)
-    test_scores = _mean_scores(test)
-    baseline = _mean_scores(compute_metrics(constant, positive))
-    if pool:
-        whole = stack([score(tested.actual, tested.probabilities, decision)])
-        test_scores |= _pooled_scores(whole, positive, len(folds))
-        baseline |= _pooled_scores(_pool_constant(constant, shares, decision), positive, len(folds))
+def report_metrics(request: JobRequest, problem: Problem, folds: Sequence[FoldResult]) -> Metrics:
+    table = FoldTable(problem, folds)
+    classes, positive = problem.target.classes, problem.decision.positive
     return Metrics(
         classes=classes,
         positive_label=None if positive is None else classes[positive],
-        threshold=decision.threshold,
-        test=test_scores,
-        train=_mean_scores(train),
-        baseline=baseline,
-        per_class=_per_class(Scorecard(*np.sum(cards, axis=1)), classes),
+        threshold=problem.decision.threshold,
+        test=table.test_scores(),
+        train=table.train_scores(),
+        baseline=table.baseline_scores(),
+        per_class=_per_class(table.total, classes),
         folds=[
             FoldScores(
                 fold=index,
                 n_train=fold.train_counts.sum(),
                 n_test=fold.test.actual.sum(),
-                test=fold_test,
-                train=fold_train,
+                test=test,
+                train=train,
                 params=request.learner.params,
                 features=request.features or [],
                 fit_seconds=fold.fit_seconds,
             )
-            for index, (fold, fold_test, fold_train) in enumerate(
-                zip(folds, _by_fold(test), _by_fold(train), strict=True)
+            for index, (fold, test, train) in enumerate(
+                zip(folds, _by_fold(table.test), _by_fold(table.train), strict=True)
             )
         ],
     )
+
+
+def summarise(request: JobRequest, test: Scores, baseline: Scores) -> Summary:
+    metric = request.metric or "accuracy"
+    value, ci = test[metric].value, test[metric].ci
+    return Summary(metric=metric, value=value, ci=ci, baseline=baseline[metric].value)
 
 
 def number(value: float) -> float | None:
@@ -83,7 +101,7 @@ def number(value: float) -> float | None:
     return None if math.isnan(value) else float(value)
 
 
-def _mean_scores(metrics: ByMetric) -> dict[MetricName, Score]:
+def _mean_scores(metrics: ByMetric) -> Scores:
     values = np.array(list(metrics.values()))
     counts = (~np.isnan(values)).sum(axis=1)
     with np.errstate(invalid="ignore"):
@@ -96,7 +114,7 @@ def _mean_scores(metrics: ByMetric) -> dict[MetricName, Score]:
     }
 
 
-def _pooled_scores(whole: Scorecard, positive: int | None, n_folds: int) -> dict[MetricName, Score]:
+def _pooled_scores(whole: Scorecard, positive: int | None, n_folds: int) -> Scores:
     return {
         name: Score(value=number(values[0]), std=None, basis="pooled", n_folds=n_folds)
         for name, values in compute_metrics(whole, positive).items()

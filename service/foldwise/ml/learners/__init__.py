@@ -7,7 +7,7 @@ from foldwise.contract.validation import validated
 from foldwise.errors import InvalidInput, quoted, suggestion
 from foldwise.ml.learners.base import Learner, Params
 from foldwise.ml.learners.majority import Majority
-from foldwise.ml.learners.naive_bayes import NaiveBayes
+from foldwise.ml.learners.bayes.naive_bayes import NaiveBayes
 from foldwise.ml.learners.trees.decision_tree import DecisionTree
 from foldwise.ml.learners.trees.random_forest import RandomForest
 

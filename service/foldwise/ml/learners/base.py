@@ -1,11 +1,16 @@
 """What a learner must provide. The contract tests hold every registered learner to it."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from foldwise.contract.base import Request
+from foldwise.contract.structure import AnyStructure
+from foldwise.errors import InvalidInput
 from foldwise.ml.preparation.features import Floats, Sample
+from foldwise.ml.preparation.target import Target
+from foldwise.ml.structure.naming import Naming
 from foldwise.ml.threads import Threads
 
 
@@ -25,6 +30,14 @@ class Fitted(ABC):
         unseen. A row's answer does not depend on the rows beside it.
         """
 
+    @abstractmethod
+    def structure(self, naming: Naming) -> AnyStructure:
+        """What it learned, for people to read."""
+
+    def member(self, place: int) -> "Fitted":
+        """One of its trees."""
+        raise InvalidInput("unknown_tree", "`tree` picks from a forest. Leave it out.")
+
 
 P = TypeVar("P", bound=Params)
 
@@ -35,7 +48,24 @@ class Learner(ABC, Generic[P]):
     name: ClassVar[str]
     params: type[P]
     fitted: ClassVar[type[Fitted]]
+    default_grid: ClassVar[dict[str, list[Any]]] = {}
+    shared_params: ClassVar[frozenset[str]] = frozenset()
+    """Candidates that differ only in these are given to `predict_grid` together."""
 
     @abstractmethod
     def fit(self, train: Sample, params: P, seed: int, threads: Threads) -> Fitted:
         """Learn from the rows of `train` alone. The answer does not depend on `threads`."""
+
+    def predict_grid(
+        self, train: Sample, values: Floats, grid: Sequence[P], seed: int, threads: Threads
+    ) -> Iterator[tuple[int, Floats]]:
+        """Each candidate's place in `grid` and its probabilities, in any order.
+
+        A learner overrides this to share work. That may change the cost, never the answer.
+        """
+        for place, params in enumerate(grid):
+            yield place, self.fit(train, params, seed, threads).predict(values)
+
+    def bind(self, params: P, target: Target) -> P:
+        """Check params that name labels, and put them in the form that `fit` takes."""
+        return params

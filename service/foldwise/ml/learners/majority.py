@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foldwise.contract.structure import AnyStructure, BayesStructure
 from foldwise.ml.learners.base import Fitted, Learner, Params
 from foldwise.ml.preparation.features import Floats, Sample
+from foldwise.ml.structure.naming import Naming
 from foldwise.ml.threads import Threads
 
 
@@ -19,6 +21,10 @@ class ClassShares(Fitted):
 
     def predict(self, values: Floats) -> Floats:
         return np.tile(self.shares, (len(values), 1))
+
+    def structure(self, naming: Naming) -> AnyStructure:
+        priors = self.shares.tolist()
+        return BayesStructure(kind="majority", classes=naming.classes, priors=priors, features=[])
 
 
 class Majority(Learner[MajorityParams]):

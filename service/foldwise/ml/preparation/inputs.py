@@ -1,6 +1,7 @@
 """From a model's input columns to its features. A date gives several; any other column, one."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -11,7 +12,12 @@ from foldwise.ml.compiled.layout import Integers
 from foldwise.ml.preparation.features import Features, Floats
 from foldwise.ml.preparation.table import StoredTable
 
-DATE_PARTS = ("time", "month", "weekday", "hour")
+DATE_PARTS: tuple[Literal["month", "weekday", "hour"] | None, ...] = (
+    None,
+    "month",
+    "weekday",
+    "hour",
+)
 _DAY = 86_400
 
 

@@ -1,36 +1,68 @@
 """The one grower behind trees and forests: it holds the space that the compiled loops work in."""
 
-from collections.abc import Sequence
-from typing import Literal
+import math
+from collections.abc import Iterable
+from typing import Annotated, Literal, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from foldwise.ml.compiled import layout
+from foldwise.ml.compiled import impurity, layout
 from foldwise.ml.compiled.grow import grow_tree
-from foldwise.ml.compiled.impurity import ENTROPY, GINI
-from foldwise.ml.compiled.layout import Growth, Search, Tally, Trees
+from foldwise.ml.compiled.layout import Growth, Oblique, Ranked, Search, Tally, Trees
 from foldwise.ml.learners.base import Params
-from foldwise.ml.preparation.features import Sample
+from foldwise.ml.learners.trees.joining import trimmed
+from foldwise.ml.preparation.features import Features, Sample
 
-_CRITERIA = {"gini": GINI, "entropy": ENTROPY}
+_CRITERIA = {
+    "gini": impurity.GINI,
+    "entropy": impurity.ENTROPY,
+    "gain_ratio": impurity.GAIN_RATIO,
+    "error": impurity.ERROR,
+}
+_CATEGORICAL_SPLITS = {
+    "subset": layout.SUBSET_SPLIT,
+    "one_vs_rest": layout.ONE_VS_REST_SPLIT,
+    "multiway": layout.MULTIWAY_SPLIT,
+}
+
+
+Criterion = Annotated[
+    Literal["gini", "entropy", "gain_ratio", "error"],
+    Field(description="The impurity that a split should lower most."),
+]
+LeafSize = Annotated[int, Field(ge=1, lt=2**31, description="Fewest training rows in a leaf.")]
 
 
 class GrowthParams(Params):
-    criterion: Literal["gini", "entropy"] = Field(
-        default="gini", description="The impurity that a split should lower most."
-    )
-    categorical_split: Literal["subset", "one_vs_rest"] = Field(
+    criterion: Criterion = "gini"
+    categorical_split: Literal["subset", "multiway", "one_vs_rest"] = Field(
         default="subset",
-        description="Part the categories into the best two groups, or set one against the rest.",
+        description="Categories in the best two groups, a branch each, or one against the rest.",
+    )
+    oblique: bool = Field(
+        default=False, description="Also try a weighted sum of numeric features at each node."
+    )
+    max_terms: int = Field(default=5, ge=2, le=32, description="Most features in such a sum.")
+    max_thresholds: int | None = Field(
+        default=None,
+        ge=1,
+        lt=2**31,
+        description="Quantiles of a numeric feature to try at a node. Null for every cut.",
     )
     max_depth: int | None = Field(
         default=None, ge=1, lt=2**31, description="Most tests on a path. Null for no limit."
     )
-    min_samples_leaf: int = Field(
-        default=1, ge=1, lt=2**31, description="Fewest training rows in a leaf."
-    )
+    min_samples_leaf: LeafSize = 1
+
+
+Grown = TypeVar("Grown", bound=GrowthParams)
+
+
+def deepest(grid: Iterable[Grown]) -> Grown:
+    """The candidate whose trees hold those of the others, if they differ in depth alone."""
+    return max(grid, key=lambda params: params.max_depth or math.inf)
 
 
 class Grower:
@@ -39,71 +71,41 @@ class Grower:
     def __init__(
         self, train: Sample, params: GrowthParams, max_features: int | None = None
     ) -> None:
-        self._train = train
-        self._ranked = ranked = train.features.ranked
+        ranked = train.features.ranked
         n_rows, n_features = len(train.rows), len(ranked.is_categorical)
-        self._growth = _plan_growth(params, n_rows, max_features or n_features)
         level_counts = np.diff(ranked.level_start)
-        n_levels = int(level_counts.max())
-        self._tally = _new_tally(n_levels, train.n_classes)
-        self._search = _new_search(n_rows, n_features, n_levels)
+        n_levels = max(int(level_counts.max()), n_rows + 1 if params.oblique else 2)
+        self._train = train
+        self._space = (
+            ranked,
+            _plan_growth(params, n_rows, max_features or n_features),
+            new_tally(n_levels, train.n_classes),
+            _new_search(n_rows, n_features, n_levels),
+            _new_oblique(train.features, n_rows, params.max_terms) if params.oblique else None,
+        )
         # A row is on the lighter side, whose categories are listed, at most log2(size) times.
-        needs_lists = (level_counts[ranked.is_categorical] > layout.MASK_BITS).any()
+        is_listed = (level_counts[ranked.is_categorical] > layout.MASK_BITS).any()
         self._tree = Trees(
             roots=np.zeros(1, np.int64),
             nodes=np.empty(2 * n_rows, layout.NODE),
             counts=np.empty(n_rows, layout.COUNT),
-            listed=np.empty(n_rows * n_rows.bit_length() if needs_lists else 0, np.uint32),
+            listed=np.empty(n_rows * (n_rows.bit_length() if is_listed else 1), np.uint32),
+            terms=np.empty(n_rows * (params.max_terms + 1) * params.oblique, layout.TERM),
         )
 
     def grow(self, weights: NDArray[np.uint16], seed: int) -> Trees:
         """One tree, with each row counted `weights` times. They sum to at most the row count."""
-        train, tree = self._train, self._tree
-        n_nodes, n_counts, n_listed = grow_tree(
-            train.rows,
-            train.labels,
-            weights,
-            seed,
-            self._ranked,
-            self._growth,
-            self._tally,
-            self._search,
-            tree,
-        )
-        used = tree.nodes[:n_nodes], tree.counts[:n_counts], tree.listed[:n_listed]
-        return Trees(tree.roots, *(_joined([array]) for array in used))
-
-
-def join_trees(parts: Sequence[Trees]) -> Trees:
-    """The trees of all `parts`, in order, in one set of arrays."""
-    nodes = _joined([part.nodes for part in parts])
-    roots = []
-    n_nodes = n_counts = n_listed = 0
-    for part in parts:
-        moved = nodes[n_nodes : n_nodes + len(part.nodes)]
-        moved["child"] += n_nodes
-        moved["start"] += n_counts
-        moved["stop"] += n_counts
-        if len(part.listed) or n_listed:
-            moved["cut"][moved["kind"] == layout.LISTED] += n_listed << 32 | n_listed
-        roots.append(part.roots + n_nodes)
-        n_nodes += len(part.nodes)
-        n_counts += len(part.counts)
-        n_listed += len(part.listed)
-    counts = _joined([part.counts for part in parts])
-    return Trees(np.concatenate(roots), nodes, counts, _joined([part.listed for part in parts]))
-
-
-def _joined(arrays: Sequence[layout.Records]) -> layout.Records:
-    # As bytes, since numpy copies records field by field.
-    return np.concatenate([array.view(np.uint8) for array in arrays]).view(arrays[0].dtype)
+        train = self._train
+        lengths = grow_tree(train.rows, train.labels, weights, seed, *self._space, self._tree)
+        return trimmed(self._tree, *lengths)
 
 
 def _plan_growth(params: GrowthParams, n_rows: int, max_features: int) -> Growth:
-    counts = np.arange(n_rows + 1.0 if params.criterion == "entropy" else 1.0)
+    counts = np.arange(n_rows + 1.0 if params.criterion in ("entropy", "gain_ratio") else 1.0)
     return Growth(
         criterion=_CRITERIA[params.criterion],
-        one_vs_rest=params.categorical_split == "one_vs_rest",
+        categorical_split=_CATEGORICAL_SPLITS[params.categorical_split],
+        max_thresholds=params.max_thresholds or n_rows,
         max_features=max_features,
         max_depth=params.max_depth or n_rows,
         min_leaf=params.min_samples_leaf,
@@ -111,7 +113,8 @@ def _plan_growth(params: GrowthParams, n_rows: int, max_features: int) -> Growth
     )
 
 
-def _new_tally(n_levels: int, n_classes: int) -> Tally:
+def new_tally(n_levels: int, n_classes: int) -> Tally:
+    """Zeroed space for counting a column of up to `n_levels` levels."""
     # The lists that are filled without a branch need room for one entry too many.
     return Tally(
         slot=np.zeros(n_classes, np.uint32),
@@ -137,5 +140,24 @@ def _new_search(n_rows: int, n_features: int, n_levels: int) -> Search:
         constant=np.empty(n_features, np.int64),
         is_constant=np.zeros(n_features, np.bool_),
         best_levels=np.empty(n_levels, np.uint32),
-        branch_of=np.zeros(n_levels, np.uint8),
+        branch_of=np.zeros(n_levels, np.uint32),
+        ends=np.empty(n_levels, np.int64),
+    )
+
+
+def _new_oblique(features: Features, n_rows: int, max_terms: int) -> Oblique:
+    return Oblique(
+        values=features.values,
+        numeric=np.flatnonzero(~features.is_categorical),
+        moments=np.empty((len(features.is_categorical), 3)),
+        terms=np.empty(max_terms, layout.TERM),
+        gap=np.empty(max_terms),
+        deviation=np.empty(max_terms),
+        matrix=np.empty((max_terms, max_terms)),
+        ranked=Ranked(
+            ranks=np.empty((1, len(features.values)), np.uint32),
+            level_start=np.zeros(2, np.int64),
+            level_value=np.full(n_rows + 1, -np.inf),
+            is_categorical=np.zeros(1, np.bool_),
+        ),
     )

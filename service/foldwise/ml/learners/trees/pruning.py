@@ -1,24 +1,62 @@
-"""What a leaf costs, for each way of pruning."""
+"""Cutting a tree back. Each way of pruning says what a node would cost as a leaf."""
 
 from statistics import NormalDist
 
 import numpy as np
+from numpy.typing import NDArray
 
 from foldwise.ml.compiled.layout import Trees
-from foldwise.ml.compiled.prune import collapse, count_errors
+from foldwise.ml.compiled.prune import choose_leaves, copy_down_to, count_mistakes
+from foldwise.ml.learners.trees.joining import trimmed
+from foldwise.ml.learners.trees.measures import parents_and_depths, summarise
+from foldwise.ml.preparation.features import Floats, Sample
 
 
-def prune_pessimistic(tree: Trees, n_classes: int, confidence: float) -> Trees:
-    """Keep the subtree with the lowest upper bound on its errors, as C4.5 does."""
-    errors = np.empty(len(tree.nodes), np.int64)
-    count_errors(tree.nodes, tree.counts, np.zeros(n_classes, np.int64), errors)
-    size = tree.nodes["size"].astype(np.float64)
+def subtrees(trees: Trees, ends_here: NDArray[np.bool_], n_classes: int) -> Trees:
+    """The trees with the marked nodes as leaves."""
+    kept = trees._replace(
+        roots=np.empty_like(trees.roots),
+        nodes=np.empty_like(trees.nodes),
+        counts=np.empty_like(trees.counts),
+    )
+    totals, stack = np.zeros(n_classes, np.int64), np.empty((len(trees.nodes), 2), np.int64)
+    return trimmed(kept, *copy_down_to(trees, ends_here, totals, stack, kept))
+
+
+def down_to_depth(trees: Trees, max_depth: int | None, n_classes: int) -> Trees:
+    """The trees that growing with this `max_depth` would have given."""
+    if max_depth is None:
+        return trees
+    return subtrees(trees, parents_and_depths(trees)[1] >= max_depth, n_classes)
+
+
+def cheapest_subtree(tree: Trees, costs: Floats, n_classes: int) -> Trees:
+    """The subtree whose leaves' `costs` sum least; of equals, the smallest."""
+    ends_here = np.empty(len(tree.nodes), np.bool_)
+    choose_leaves(tree.nodes, costs, ends_here)
+    return subtrees(tree, ends_here, n_classes)
+
+
+def pessimistic_costs(tree: Trees, n_classes: int, confidence: float) -> Floats:
+    """An upper confidence bound on each node's errors, as in C4.5."""
+    errors, size = summarise(tree, n_classes).errors, tree.nodes["size"].astype(np.float64)
     z = NormalDist().inv_cdf(1 - confidence)
     rate = (errors + 0.5) / size
     spread = z * np.sqrt(rate * (1 - rate) / size + (z / size / 2) ** 2)
     wilson = (rate + z * z / size / 2 + spread) / (1 + z * z / size)
     # With no error the binomial bound has a closed form, and the approximation is poor.
-    bound = np.where(errors == 0, 1 - confidence ** (1 / size), wilson)
-    kept = np.empty_like(tree.nodes)
-    n_kept = collapse(tree.nodes, bound * size, kept)
-    return tree._replace(nodes=kept[:n_kept].copy())
+    return np.asarray(size * np.where(errors == 0, 1 - confidence ** (1 / size), wilson))
+
+
+def complexity_costs(tree: Trees, n_classes: int, penalty: float) -> Floats:
+    """Each node's errors, plus the `penalty` as a share of all training rows."""
+    errors = summarise(tree, n_classes).errors.astype(np.float64)
+    return errors + penalty * float(tree.nodes["size"][0])
+
+
+def holdout_costs(tree: Trees, aside: Sample) -> Floats:
+    """Each node's errors on rows that the tree did not grow on."""
+    mistakes = np.zeros(len(tree.nodes))
+    label = summarise(tree, aside.n_classes).label
+    count_mistakes(tree, label, aside.features.values[aside.rows], aside.labels, mistakes)
+    return mistakes

@@ -1,6 +1,7 @@
 """Many trees, each on a bootstrap sample and with a random few features at each node."""
 
 import math
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
 import numpy as np
@@ -8,10 +9,12 @@ from pydantic import Field
 
 from foldwise.ml.compiled.draws import draw_bootstrap
 from foldwise.ml.compiled.layout import Trees
-from foldwise.ml.learners.base import Fitted, Learner
-from foldwise.ml.learners.trees.fitted import FittedTrees
-from foldwise.ml.learners.trees.grower import Grower, GrowthParams, join_trees
-from foldwise.ml.preparation.features import Sample
+from foldwise.ml.learners.base import Learner
+from foldwise.ml.learners.trees.fitted import FittedTrees, vote
+from foldwise.ml.learners.trees.grower import Grower, GrowthParams, deepest
+from foldwise.ml.learners.trees.joining import join_trees
+from foldwise.ml.learners.trees.pruning import down_to_depth
+from foldwise.ml.preparation.features import Floats, Sample
 from foldwise.ml.threads import Threads
 
 Count = Annotated[int, Field(ge=1, strict=True)]
@@ -35,8 +38,12 @@ class RandomForest(Learner[RandomForestParams]):
     name = "random_forest"
     params = RandomForestParams
     fitted = FittedTrees
+    default_grid = {"n_trees": [25, 50, 100], "max_features": ["sqrt", 0.5], "max_depth": [8, None]}
+    shared_params = frozenset({"n_trees", "max_depth"})
 
-    def fit(self, train: Sample, params: RandomForestParams, seed: int, threads: Threads) -> Fitted:
+    def fit(
+        self, train: Sample, params: RandomForestParams, seed: int, threads: Threads
+    ) -> FittedTrees:
         max_features = _count_features(params.max_features, len(train.features.is_categorical))
         # Two seeds per tree. Those of a smaller forest are a prefix of a larger one's.
         seeds = np.random.default_rng(seed).integers(2**63, size=(params.n_trees, 2)).tolist()
@@ -54,6 +61,25 @@ class RandomForest(Learner[RandomForestParams]):
         batches = [seeds[first : first + size] for first in range(0, params.n_trees, size)]
         trees = [tree for batch in threads.map(grow_batch, batches) for tree in batch]
         return FittedTrees(*join_trees(trees), train.class_counts)
+
+    def predict_grid(
+        self,
+        train: Sample,
+        values: Floats,
+        grid: Sequence[RandomForestParams],
+        seed: int,
+        threads: Threads,
+    ) -> Iterator[tuple[int, Floats]]:
+        largest = deepest(grid).model_copy(update={"n_trees": max(one.n_trees for one in grid)})
+        forest = self.fit(train, largest, seed, threads).trees
+        for max_depth in {params.max_depth for params in grid}:
+            trees = down_to_depth(forest, max_depth, train.n_classes)
+            sizes = [(one.n_trees, at) for at, one in enumerate(grid) if one.max_depth == max_depth]
+            votes, n_voted = np.zeros((len(values), train.n_classes)), 0
+            for n_trees, place in sorted(sizes):
+                vote(trees._replace(roots=trees.roots[n_voted:n_trees]), values, votes)
+                n_voted = n_trees
+                yield place, votes / n_trees
 
 
 def _count_features(rule: str | float, n_features: int) -> int:

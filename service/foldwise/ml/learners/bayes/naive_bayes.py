@@ -1,14 +1,17 @@
 """One naive Bayes model over numeric and categorical columns."""
 
-from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
 from foldwise.ml.compiled import bayes
 from foldwise.ml.compiled.layout import Integers
-from foldwise.ml.learners.base import Fitted, Learner, Params
+from foldwise.ml.learners.base import Learner, Params
+from foldwise.ml.learners.bayes.fitted import BayesTables, discretize
+from foldwise.ml.learners.priors import Priors, in_class_order, log_priors
 from foldwise.ml.preparation.features import Floats, Sample
+from foldwise.ml.preparation.target import Target
 from foldwise.ml.threads import Threads
 
 
@@ -16,34 +19,11 @@ class NaiveBayesParams(Params):
     alpha: float = Field(
         default=1.0, ge=0, le=1e9, description="Added to every category's count in every class."
     )
-
-
-@dataclass(frozen=True)
-class BayesTables(Fitted):
-    log_prior: Floats  # (classes,)
-    categorical: Integers  # Features; the i-th has the rows `starts[i]:starts[i + 1]` of the next.
-    starts: Integers
-    log_likelihood: Floats  # (categories, classes)
-    numeric: Integers  # Features, which are mapped to [-1, 1] so that nothing overflows.
-    centre: Floats
-    half_width: Floats
-    mean: Floats  # (numeric, classes)
-    std: Floats
-
-    def predict(self, values: Floats) -> Floats:
-        joint = np.tile(self.log_prior, (len(values), 1))
-        if len(self.categorical):
-            bayes.add_category_terms(
-                values, self.categorical, self.starts, self.log_likelihood, joint
-            )
-        if len(self.numeric):
-            gaussians = self.centre, self.half_width, self.mean, self.std, np.log(self.std)
-            bayes.add_gaussian_terms(values, self.numeric, *gaussians, joint)
-        # Without smoothing a row can rule out every class. It then tells us nothing.
-        joint[np.isneginf(joint).all(axis=1)] = self.log_prior
-        odds: Floats = np.exp(joint - joint.max(axis=1, keepdims=True))
-        odds /= odds.sum(axis=1, keepdims=True)
-        return odds
+    numeric: Literal["gaussian", "discretized"] = Field(
+        default="gaussian", description="A Gaussian for each class, or bins counted as categories."
+    )
+    bins: int = Field(default=10, ge=2, le=1000, description="Most bins, of about equal size.")
+    priors: Priors = "empirical"
 
 
 class NaiveBayes(Learner[NaiveBayesParams]):
@@ -55,23 +35,48 @@ class NaiveBayes(Learner[NaiveBayesParams]):
     name = "naive_bayes"
     params = NaiveBayesParams
     fitted = BayesTables
+    default_grid = {"numeric": ["gaussian", "discretized"], "alpha": [0.1, 0.5, 1.0, 3.0]}
 
-    def fit(self, train: Sample, params: NaiveBayesParams, seed: int, threads: Threads) -> Fitted:
-        with np.errstate(divide="ignore"):
-            log_prior = np.log(train.class_counts / len(train.rows))
-        tables = (*_fit_tables(train, params.alpha), *_fit_gaussians(train))
-        return BayesTables(log_prior, *tables)
+    def bind(self, params: NaiveBayesParams, target: Target) -> NaiveBayesParams:
+        return params.model_copy(update={"priors": in_class_order(params.priors, target)})
+
+    def fit(
+        self, train: Sample, params: NaiveBayesParams, seed: int, threads: Threads
+    ) -> BayesTables:
+        numeric = np.flatnonzero(~train.features.is_categorical)
+        is_gaussian = params.numeric == "gaussian"
+        binned, edges = _cut_bins(train, numeric[:0] if is_gaussian else numeric, params.bins)
+        tables = _fit_tables(train, binned, edges, params.alpha)
+        gaussians = _fit_gaussians(train, numeric if is_gaussian else numeric[:0])
+        arrays = (binned, edges, *tables, *gaussians)
+        return BayesTables(log_priors(params.priors, train), *arrays)
 
 
-def _fit_tables(train: Sample, alpha: float) -> tuple[Integers, Integers, Floats]:
+def _level_space(train: Sample) -> Integers:
+    return np.empty(np.diff(train.features.ranked.level_start).max(), np.int64)
+
+
+def _cut_bins(train: Sample, features: Integers, n_bins: int) -> tuple[Integers, Floats]:
+    edges = np.full((len(features), n_bins - 1), np.inf)
+    if len(features):
+        bayes.cut_bins(train.features.ranked, features, train.rows, _level_space(train), edges)
+    varies = np.isfinite(edges[:, 0])
+    return features[varies], edges[varies]
+
+
+def _fit_tables(
+    train: Sample, binned: Integers, edges: Floats, alpha: float
+) -> tuple[Integers, Integers, Floats]:
     ranked = train.features.ranked
-    sizes = np.diff(ranked.level_start) - 1
-    features = np.flatnonzero(ranked.is_categorical & (sizes > 0))
+    sizes = (np.diff(ranked.level_start) - 1) * ranked.is_categorical
+    sizes[binned] = np.isfinite(edges).sum(axis=1) + 1
+    features = np.flatnonzero(sizes)
     starts = np.cumsum([0, *sizes[features]])
     counts = np.zeros((starts[-1], train.n_classes))
     if len(features) == 0:
         return features, starts, counts
-    bayes.count_categories(ranked, features, train.rows, train.labels, counts)
+    codes = discretize(train.features.values, binned, edges)
+    bayes.count_categories(codes, features, starts, train.rows, train.labels, counts)
     is_seen = counts.any(axis=1, keepdims=True)
     owner = np.repeat(np.arange(len(features)), sizes[features])
     class_size = np.add.reduceat(counts, starts[:-1])[owner]
@@ -83,14 +88,14 @@ def _fit_tables(train: Sample, alpha: float) -> tuple[Integers, Integers, Floats
     return features, starts, np.where(is_seen, log_likelihood, 0.0)
 
 
-def _fit_gaussians(train: Sample) -> tuple[Integers, Floats, Floats, Floats, Floats]:
-    ranked = train.features.ranked
-    features = np.flatnonzero(~ranked.is_categorical)
+def _fit_gaussians(
+    train: Sample, features: Integers
+) -> tuple[Integers, Floats, Floats, Floats, Floats]:
     ranges = np.zeros((3, len(features)))
     moments = np.zeros((3, len(features), train.n_classes))
     if len(features):
-        occurs = np.empty(np.diff(ranked.level_start).max(), np.bool_)
-        bayes.measure_numbers(ranked, features, train.rows, train.labels, occurs, ranges, moments)
+        ranked, space = train.features.ranked, _level_space(train)
+        bayes.measure_numbers(ranked, features, train.rows, train.labels, space, ranges, moments)
     varies = ranges[1] > 0
     centre, half_width, n_distinct = (row[varies] for row in ranges)
     count, mean, squares = (table[varies] for table in moments)

@@ -1,0 +1,38 @@
+"""The class probabilities that a generative model starts from."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from foldwise.errors import InvalidInput, listed
+from foldwise.ml.preparation.features import Floats, Sample
+from foldwise.ml.preparation.target import Target
+
+Priors = Annotated[
+    Literal["empirical", "uniform"] | dict[str, Annotated[float, Field(gt=0, le=1e12)]],
+    Field(description="The training rows' class shares, equal shares, or a weight for each label."),
+]
+
+
+def in_class_order(priors: Priors, target: Target) -> Priors:
+    """Weights with one entry for each class, in order, however the request spelled the labels."""
+    if isinstance(priors, str):
+        return priors
+    weights = {target.find(label): weight for label, weight in priors.items()}
+    if len(weights) != len(priors) or len(weights) != len(target.classes):
+        raise InvalidInput(
+            "invalid_priors", f"`priors` needs one weight for each of {listed(target.classes, 20)}."
+        )
+    return {str(label): weights[place] for place, label in enumerate(target.classes)}
+
+
+def log_priors(priors: Priors, train: Sample) -> Floats:
+    """From priors that are `in_class_order`. A class without training rows is ruled out."""
+    counts = train.class_counts
+    if isinstance(priors, dict):
+        weights = np.array(list(priors.values())) * (counts > 0)
+    else:
+        weights = counts if priors == "empirical" else counts > 0
+    with np.errstate(divide="ignore"):
+        return np.asarray(np.log(weights / weights.sum()))

@@ -1,0 +1,115 @@
+"""A model's structure as plain text, and a tree as Graphviz DOT."""
+
+from collections.abc import Iterator, Sequence
+
+from foldwise.contract.structure import (
+    AnyStructure,
+    BayesStructure,
+    Condition,
+    ForestStructure,
+    Importance,
+    RulesStructure,
+    TreeStructure,
+    Verdict,
+)
+from foldwise.ml.structure.naming import spell, spell_feature
+
+_DEEPEST_INDENT = 40
+
+
+def rule_text(conditions: Sequence[Condition], verdict: Verdict) -> str:
+    """`IF age > 50 AND … THEN yes (support 5, confidence 1.0)`; the catch-all starts `ELSE`."""
+    if not conditions:
+        return f"ELSE {_verdict(verdict)}"
+    tests = [
+        f"({one.text})" if one.text.endswith(" OR MISSING") else one.text for one in conditions
+    ]
+    return f"IF {' AND '.join(tests)} THEN {_verdict(verdict)}"
+
+
+def as_text(structure: AnyStructure) -> str:
+    match structure:
+        case TreeStructure():
+            lines = [*_tree(structure), "", *_importances(structure.importances)]
+        case ForestStructure():
+            outline = f"{structure.n_trees:,} trees with {structure.n_leaves:,} leaves in all"
+            lines = [outline, "", *_importances(structure.importances)]
+        case RulesStructure():
+            lines = [rule.text for rule in structure.rules]
+            if not structure.ordered:
+                lines = [*_VOTING, *_with_votes(structure)]
+        case BayesStructure():
+            lines = list(_bayes(structure))
+    return "\n".join(lines) + "\n"
+
+
+def as_dot(tree: TreeStructure) -> str:
+    lines = ["digraph tree {", '  node [shape=box, style=rounded, fontname="sans-serif"];']
+    lines.append('  edge [fontname="sans-serif"];')
+    for node in tree.nodes:
+        label = _dot_string(_verdict(node))
+        style = "" if node.children else ', style="rounded,filled", fillcolor="#e8eef7"'
+        lines.append(f"  {node.id} [label={label}{style}];")
+        for child in node.children:
+            condition = tree.nodes[child].condition
+            text = _dot_string(condition.text if condition else "")
+            lines.append(f"  {node.id} -> {child} [label={text}];")
+    return "\n".join([*lines, "}\n"])
+
+
+def _dot_string(text: str) -> str:
+    # Graphviz reads backslash escapes and HTML entities in a label.
+    escaped = text.replace("\\", "\\\\").replace('"', '\\"').replace("&", "&amp;")
+    return f'"{escaped}"'
+
+
+def _verdict(verdict: Verdict) -> str:
+    confidence = (
+        "" if verdict.confidence is None else f", confidence {round(verdict.confidence, 3)}"
+    )
+    return f"{spell(verdict.label)} (support {verdict.support}{confidence})"
+
+
+def _tree(tree: TreeStructure) -> Iterator[str]:
+    for node in tree.nodes:
+        if node.condition is not None:
+            # Past some depth the bars stop, or the text would grow with the square of it.
+            indent = (
+                "|   " * (node.depth - 1) if node.depth <= _DEEPEST_INDENT else f"[{node.depth}] "
+            )
+            ending = "" if node.children else f" THEN {_verdict(node)}"
+            yield f"{indent}IF {node.condition.text}{ending}"
+        elif not node.children:
+            yield f"ALWAYS {_verdict(node)}"
+
+
+_VOTING = ["# Average the probabilities of the rules that fire. ELSE counts only if none does."]
+
+
+def _with_votes(structure: RulesStructure) -> Iterator[str]:
+    for rule in structure.rules:
+        pairs = zip(structure.classes, rule.probabilities, strict=True)
+        yield f"{rule.text} [{', '.join(f'{spell(label)} {share:.6g}' for label, share in pairs)}]"
+
+
+def _importances(importances: Sequence[Importance]) -> Iterator[str]:
+    yield "Importance"
+    for one in importances:
+        if one.importance > 0:
+            yield f"{one.importance:10.3f}  {spell(one.column)}"
+
+
+def _bayes(structure: BayesStructure) -> Iterator[str]:
+    rows = [("prior", structure.priors)]
+    for feature in structure.features:
+        for entry in feature.table or ():
+            rows.append((" AND ".join(one.text for one in entry.conditions), entry.likelihoods))
+        if feature.mean is not None and feature.std is not None:
+            name = spell_feature(feature)
+            rows += [(f"{name}: mean", feature.mean), (f"{name}: std", feature.std)]
+    labels = [spell(label) for label in structure.classes]
+    widths = [max(len(label), 11) for label in labels]
+    first = min(max(len(name) for name, _ in rows), 60)
+    cells = [(name, [f"{value:.5g}" for value in values]) for name, values in rows]
+    for name, texts in [("", labels), *cells]:
+        yield "  ".join([name.ljust(first), *map(str.rjust, texts, widths)])
