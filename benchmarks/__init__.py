@@ -1,0 +1,1 @@
+"""Foldwise beside its peers. Run `python -m benchmarks --help`."""

@@ -1,0 +1,40 @@
+"""Prints our figure, the peer's and the ratio for each workload."""
+
+import argparse
+import os
+import platform
+from pathlib import Path
+
+from benchmarks import accuracy, serving, training, upload
+from benchmarks.data import DataFolder
+from benchmarks.measure import Run
+from benchmarks.service import running_service
+
+SUITES = {
+    "training": training.run,
+    "upload": upload.run,
+    "serving": serving.run,
+    "accuracy": accuracy.run,
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)}; default: all")
+    parser.add_argument("--data", type=Path, required=True, help="a folder with an index.json")
+    parser.add_argument("--only", default="", help="run the workloads whose name contains this")
+    parser.add_argument("--repeats", type=int, default=3, help="timings to take the median of")
+    parser.add_argument("--weka", type=Path, help="weka.jar, to time JRip on this machine")
+    parser.add_argument("--database", help="a URL; default: SQLite in a temporary folder")
+    options = parser.parse_args()
+    if unknown := set(options.suites) - set(SUITES):
+        parser.error(f"no such suite: {', '.join(unknown)}")
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+    with running_service(options.database) as service:
+        run = Run(service, DataFolder(options.data), options.only, options.repeats, options.weka)
+        for name in options.suites or SUITES:
+            SUITES[name](run)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,72 @@
+"""The public sets in the data folder, and seeded tables that nothing was tuned on."""
+
+import gzip
+import json
+import tempfile
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+
+@dataclass(frozen=True)
+class DataSet:
+    path: Path
+    target: str
+    left_out: list[str] = field(default_factory=list)
+    weka: dict[str, Any] = field(default_factory=dict)
+
+    def text(self) -> bytes:
+        data = self.path.read_bytes()
+        return gzip.decompress(data) if self.path.suffix == ".gz" else data
+
+    def frame(self) -> pl.DataFrame:
+        return pl.read_csv(self.text(), infer_schema_length=None).drop(self.left_out)
+
+    def arrays(self) -> tuple[np.ndarray, np.ndarray]:
+        """As scikit-learn's trees take them fastest: float32 codes, with no NaN to route."""
+        frame = self.frame().with_columns(pl.col(pl.String).rank("dense").fill_null(0))
+        values = frame.drop(self.target).fill_null(strategy="mean").to_numpy()
+        return np.ascontiguousarray(values, np.float32), frame[self.target].to_numpy()
+
+
+class DataFolder:
+    def __init__(self, folder: Path) -> None:
+        self.public = {
+            name: DataSet(
+                folder / entry["file"],
+                entry["target"],
+                entry.get("id_or_text_columns", []),
+                entry.get("weka", {}),
+            )
+            for name, entry in json.loads((folder / "index.json").read_text())["sets"].items()
+        }
+        self._scratch = tempfile.TemporaryDirectory()
+
+    def __getitem__(self, name: str) -> DataSet:
+        """A public set, or `seeded-ROWS`."""
+        if name in self.public:
+            return self.public[name]
+        return DataSet(self.write(name, _seeded(int(name.removeprefix("seeded-"))).encode()), "y")
+
+    def write(self, name: str, data: bytes) -> Path:
+        path = Path(self._scratch.name, f"{name}.csv")
+        path.write_bytes(data)
+        return path
+
+
+def _seeded(n_rows: int) -> str:
+    """Eight continuous and four categorical columns, and three noisy classes."""
+    random = np.random.default_rng(n_rows)
+    numbers = random.normal(size=(n_rows, 8)).round(5)
+    sizes = (3, 7, 30, 500)
+    codes = [random.integers(size, size=n_rows) for size in sizes]
+    scores = numbers[:, :5] @ random.normal(size=(5, 3)) + random.normal(size=(n_rows, 3))
+    scores += sum(
+        random.normal(size=(size, 3))[code] for size, code in zip(sizes, codes, strict=True)
+    )
+    columns = {f"x{index}": column for index, column in enumerate(numbers.T)}
+    columns |= {f"c{index}": "k" + pl.Series(code).cast(str) for index, code in enumerate(codes)}
+    return pl.DataFrame(columns | {"y": scores.argmax(axis=1)}).write_csv()

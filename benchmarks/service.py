@@ -1,0 +1,79 @@
+"""A service of the benchmark's own, and the calls that it makes."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import httpx
+import numpy as np
+import polars as pl
+
+
+@dataclass(frozen=True)
+class Service:
+    client: httpx.Client
+    pid: int
+
+    def call(self, method: str, path: str, **options: Any) -> Any:
+        response = self.client.request(method, f"/v1/{path}", **options)
+        if response.is_error:
+            raise RuntimeError(response.text)
+        return response.json() if response.content else None
+
+    def upload(self, path: Path) -> dict[str, Any]:
+        with path.open("rb") as file:
+            return self.call("POST", "datasets", content=iter(lambda: file.read(2**20), b""))
+
+    def run_job(self, request: dict[str, Any]) -> dict[str, Any]:
+        job = self.call("POST", "jobs", json=request, params={"wait": 3600})
+        if job["status"] != "succeeded":
+            raise RuntimeError(job)
+        return job
+
+    def folds(self, job: dict[str, Any]) -> np.ndarray:
+        """Each row's fold, for a peer to use the same."""
+        file = self.client.get(f"/v1/jobs/{job['id']}/predictions", params={"format": "parquet"})
+        return pl.read_parquet(file.content)["fold"].to_numpy()
+
+
+@contextmanager
+def running_service(database_url: str | None = None) -> Iterator[Service]:
+    """`foldwise serve` on loopback, with its default settings."""
+    with tempfile.TemporaryDirectory() as folder:
+        environment = {name: value for name, value in os.environ.items() if "FOLDWISE" not in name}
+        environment["FOLDWISE_DATABASE_URL"] = database_url or f"sqlite:///{folder}/bench.db"
+        command = [
+            shutil.which("foldwise", path=Path(sys.executable).parent),
+            "serve",
+            "--port",
+            "0",
+        ]
+        with subprocess.Popen(
+            command, env=environment, stderr=subprocess.PIPE, text=True
+        ) as process:
+            try:
+                url = _announced_url(process.stderr)
+                threading.Thread(target=sys.stderr.writelines, args=[process.stderr]).start()
+                with httpx.Client(base_url=url, timeout=None, trust_env=False) as client:
+                    yield Service(client, process.pid)
+            finally:
+                process.terminate()
+                process.wait()
+
+
+def _announced_url(log: Iterator[str]) -> str:
+    lines = []
+    for line in log:
+        if found := re.search(r"Serving on (\S+)", line):
+            return found[1]
+        lines.append(line)
+    raise RuntimeError("".join(lines))

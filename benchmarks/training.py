@@ -1,0 +1,120 @@
+"""From `POST /v1/jobs?wait=` to the finished job, beside a peer on the same folds."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from benchmarks import peers
+from benchmarks.data import DataSet
+from benchmarks.measure import Run, duration, heading, row, verdict
+
+UNPRUNED = {"criterion": "gini", "pruning": "none", "min_samples_leaf": 1}
+EVALUATION = {"method": "kfold", "folds": 10, "duplicates": "split"}
+
+
+@dataclass(frozen=True)
+class Workload:
+    title: str
+    learner: str
+    targets: dict[str, float | None]  # By data set: how many times the peer's speed.
+    params: dict[str, Any] = field(default_factory=dict)
+    grid: dict[str, list[Any]] = field(default_factory=dict)
+
+
+_UNTUNED = dict.fromkeys(["hiva", "seeded-20000"])
+WORKLOADS = [
+    Workload(
+        "Unpruned tree",
+        "decision_tree",
+        {"adult": 3, "letter": 3, "iris": 1, **_UNTUNED, "seeded-200000": None},
+        UNPRUNED,
+    ),
+    Workload("Forest of 100", "random_forest", {"adult": 2, "letter": 2, **_UNTUNED}),
+    Workload("Naive Bayes", "naive_bayes", {"adult": None, "letter": None, **_UNTUNED}),
+    Workload(
+        "Sweep of 10 tree depths",
+        "decision_tree",
+        {"adult": None},
+        UNPRUNED,
+        {"max_depth": list(range(2, 22, 2))},
+    ),
+    Workload(
+        "Sweep of 4 forest sizes",
+        "random_forest",
+        {"satimage": None},
+        grid={"n_trees": [10, 25, 50, 100]},
+    ),
+    Workload(
+        "Covering rules",
+        "covering_rules",
+        {
+            "magic": 10,
+            "pendigits": 10,
+            "satimage": 10,
+            **dict.fromkeys(["letter", "adult", "fars"]),
+        },
+    ),
+]
+
+
+def run(run: Run) -> None:
+    columns = "Workload", "Ours", "Peer", "Its time", "Ratio", "Target", "Accuracy: ours, peer's"
+    heading("Training: 10 folds and the final fit", *columns)
+    for workload in WORKLOADS:
+        for name, target in workload.targets.items():
+            title = f"{workload.title}, `{name}`"
+            if run.only not in title:
+                continue
+            (seconds, accuracy), rivals = _measure(run, workload, run.data[name])
+            if not rivals:
+                row(title, duration(seconds), "", "", "", "", f"{accuracy:.3f}")
+            for peer, (theirs, their_accuracy) in rivals.items():
+                ratio = theirs / seconds
+                cells = duration(seconds), peer, duration(theirs), f"{ratio:.1f}x"
+                row(title, *cells, verdict(ratio, target), f"{accuracy:.3f}, {their_accuracy:.3f}")
+
+
+def _measure(run: Run, workload: Workload, data: DataSet) -> tuple[Any, dict[str, Any]]:
+    """Our seconds and accuracy, and each peer's at its fastest."""
+    service = run.service
+    request = {
+        "dataset_id": service.upload(data.path)["id"],
+        "target": data.target,
+        "metric": "accuracy",
+        "evaluation": EVALUATION,
+    }
+    folds = service.folds(service.run_job(request | {"learner": {"name": "majority"}}))
+    request["learner"] = {"name": workload.learner, "params": workload.params}
+    if workload.grid:
+        request["kind"], request["learner"]["grid"] = "sweep", workload.grid
+    contenders = {"ours": lambda: service.run_job(request)["summary"]["value"]}
+    if workload.learner == "covering_rules":
+        return run.medians(contenders)["ours"], _jrip(run, data)
+
+    arrays = data.arrays()
+    for name, estimator in peers.estimators(workload.learner).items():
+        contenders |= peers.cross_validators(name, estimator, workload.grid, arrays, folds)
+    timings = run.medians(contenders)
+    ours = timings.pop("ours")
+    fastest = {}
+    for name, timing in sorted(timings.items(), key=lambda item: item[1]):
+        fastest.setdefault(name.partition(",")[0], (name, timing))
+    return ours, dict(fastest.values())
+
+
+def _jrip(run: Run, data: DataSet) -> dict[str, Any]:
+    recorded = data.weka.get("JRip")
+    if recorded is None:
+        return {}
+    if run.weka is None:
+        return {"JRip, as recorded": (recorded["cv_s"], recorded["accuracy_pct"] / 100)}
+    frame = data.frame()
+    labels = frame[data.target].rank("dense")
+    features = frame.drop(data.target)
+    lines = [
+        "@relation table",
+        *(f"@attribute x{place} numeric" for place in range(features.width)),
+    ]
+    lines += [f"@attribute y {{{','.join(map(str, labels.unique()))}}}", "@data"]
+    text = "\n".join([*lines, features.with_columns(labels).write_csv(include_header=False)])
+    path = run.data.write("jrip", text.encode())
+    return {"JRip": peers.jrip(run.weka, path.replace(path.with_suffix(".arff")))}

@@ -1,0 +1,74 @@
+"""From the first byte sent until a table is stored and profiled, beside `pandas.read_csv`."""
+
+import importlib.util
+import threading
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+import polars as pl
+import psutil
+
+from benchmarks.measure import Run, duration, heading, row
+from benchmarks.service import running_service
+
+MOST_TIMES_PANDAS = 1.5
+MOST_TIMES_FILE = 5
+
+
+def run(run: Run) -> None:
+    arrow = "with" if importlib.util.find_spec("pyarrow") else "without"
+    columns = "File", "Size", "Ours", "pandas", "Times pandas' time", "Peak memory, times the file"
+    heading(f"Upload, beside pandas {pd.__version__} {arrow} pyarrow", *columns)
+    files = {
+        "`iris`": lambda: run.data["iris"].text(),
+        "`adult` x 2": partial(_taller, run, "adult", 2),
+        "`adult` x 20": partial(_taller, run, "adult", 20),
+        "`seeded-1000000`": lambda: run.data["seeded-1000000"].text(),
+        "A tenth of `hiva`'s columns": partial(_narrower, run, "hiva", 10),
+        "`hiva`": lambda: run.data["hiva"].text(),
+    }
+    for title, make in files.items():
+        if run.only not in title:
+            continue
+        path = run.data.write("upload", make())
+        timings = run.medians(
+            {"ours": partial(run.service.upload, path), "pandas": partial(pd.read_csv, path)}
+        )
+        (ours, _), (theirs, _) = timings["ours"], timings["pandas"]
+        size = path.stat().st_size
+        time_cell = f"{ours / theirs:.2f}"
+        memory = _peak_growth(path, run.data["iris"].path) / size if size > 10**6 else None
+        memory_cell = "" if memory is None else f"{memory:.1f}"
+        if title == "`adult` x 20":
+            time_cell += _against(ours / theirs, MOST_TIMES_PANDAS)
+            memory_cell += _against(memory, MOST_TIMES_FILE)
+        row(title, f"{size / 1e6:.3g} MB", duration(ours), duration(theirs), time_cell, memory_cell)
+
+
+def _against(value: float, most: float) -> str:
+    return f" (at most {most}: {'met' if value <= most else 'missed'})"
+
+
+def _taller(run: Run, name: str, times: int) -> bytes:
+    header, _, body = run.data[name].text().partition(b"\n")
+    return header + b"\n" + body * times
+
+
+def _narrower(run: Run, name: str, times: int) -> bytes:
+    frame = pl.read_csv(run.data[name].text(), infer_schema=False)
+    return frame[:, -frame.width // times :].write_csv().encode()
+
+
+def _peak_growth(path: Path, warming: Path) -> int:
+    """Of resident memory, in a new service: one that has freed some would hide it."""
+    with running_service() as service:
+        service.upload(warming)
+        process = psutil.Process(service.pid)
+        samples = [process.memory_info().rss]
+        upload = threading.Thread(target=service.upload, args=[path])
+        upload.start()
+        while upload.is_alive():
+            samples.append(process.memory_info().rss)
+            upload.join(0.002)
+    return max(samples) - samples[0]
