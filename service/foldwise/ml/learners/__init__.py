@@ -8,6 +8,8 @@ from foldwise.errors import InvalidInput, quoted, suggestion
 from foldwise.ml.learners.base import Learner, Params
 from foldwise.ml.learners.majority import Majority
 from foldwise.ml.learners.bayes.naive_bayes import NaiveBayes
+from foldwise.ml.learners.rules.covering_rules import CoveringRules
+from foldwise.ml.learners.rules.tree_rules import TreeRules
 from foldwise.ml.learners.trees.decision_tree import DecisionTree
 from foldwise.ml.learners.trees.random_forest import RandomForest
 
@@ -15,6 +17,8 @@ _ALL: list[Learner[Any]] = [
     Majority(),
     NaiveBayes(),
     DecisionTree(),
+    TreeRules(),
+    CoveringRules(),
     RandomForest(),
 ]
 LEARNERS = {learner.name: learner for learner in _ALL}

@@ -1,0 +1,73 @@
+"""The arrays that the search for a rule works in, and those that hold finished rules."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foldwise.ml.compiled.layout import Integers, Records
+
+Bits = NDArray[np.uint64]
+"""A set of a sample's rows: row r is bit `r % 64` of word `r // 64`."""
+
+AT_MOST, ABOVE, AMONG, NOT_AMONG = range(4)
+"""An `operator`. Each odd one is the opposite of the one before it."""
+
+ACCURACY, LAPLACE, LIKELIHOOD_RATIO, FOIL_GAIN = range(4)
+
+REFINEMENT = np.dtype(
+    [
+        ("score", "<f8"),
+        ("hits", "<i8"),  # Covered rows of the rule's class. Zero marks an empty place.
+        ("size", "<i8"),  # Covered rows.
+        ("parent", "<i8"),  # The place in the beam of the rule without this last condition.
+        ("key", "<i8"),  # A hash of all of the rule's conditions, whatever their order.
+        ("feature", "<i8"),
+        ("operator", "<i8"),
+        ("level", "<i8"),  # The category, or the level under the cut. MISSING_LEVEL for neither.
+        ("if_missing", "<i8"),
+        ("threshold", "<f8"),
+    ],
+    align=True,
+)
+
+TEST = np.dtype(
+    [
+        ("threshold", "<f8"),
+        ("feature", "<u4"),
+        ("start", "<u4"),  # A range of `Rules.codes` for categories, else of `Rules.terms`.
+        ("stop", "<u4"),
+        ("operator", "<u2"),
+        ("if_missing", "<u2"),
+    ],
+    align=True,
+)
+
+
+class Measure(NamedTuple):
+    """How a rule is scored. Classes are counted in slots, and the rule's own is slot 0."""
+
+    kind: int
+    n_classes: int  # Those that have training rows.
+    n_slots: int
+    min_support: int
+    log: NDArray[np.float64]  # Of every count up to the sample's size, and 0 for 0.
+    log_share: NDArray[np.float64]  # By slot, among the rows that the rule is grown on.
+
+
+class Beam(NamedTuple):
+    """Working space for the search, and its record."""
+
+    rules: Records  # (conditions + 1, width) of REFINEMENT, by the number of conditions.
+    members: Records  # (2, width, rows + 1) of MEMBER: what rules of even and odd length cover.
+    offer: Records  # One REFINEMENT: the best on the feature at hand.
+
+
+class Rules(NamedTuple):
+    """Rules as arrays. The last is the catch-all, which has no tests."""
+
+    test_start: Integers  # Rule r's are `tests[test_start[r]:test_start[r + 1]]`.
+    tests: Records  # TEST
+    codes: NDArray[np.float64]  # Sorted within each test.
+    terms: Records  # TERM
+    probabilities: NDArray[np.float64]  # (rules, classes)

@@ -1,0 +1,92 @@
+"""Which training rows a clause or a rule covers."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foldwise.ml.compiled.layout import Integers
+from foldwise.ml.compiled.rules.layout import Bits
+from foldwise.ml.preparation.features import Floats, Sample
+from foldwise.ml.structure.clause import Clause
+
+Rows = int
+"""A set of a sample's rows: row r is bit r. Python intersects and counts them a word at a time."""
+
+REMEMBERED_BYTES = 64 << 20
+
+
+class Coverage:
+    """The rows of one sample, as sets. Not for two threads at once."""
+
+    def __init__(self, sample: Sample) -> None:
+        self.sample = sample
+        self.everything: Rows = (1 << len(sample.rows)) - 1
+        self.of_class = [as_rows(sample.labels == label) for label in range(sample.n_classes)]
+        self._n_bytes = (len(sample.rows) + 63) // 64 * 8
+        self._columns: dict[int, Floats] = {}
+        self._passing: dict[Clause, Rows] = {}
+
+    def passing(self, clause: Clause) -> Rows:
+        rows = self._passing.get(clause)
+        if rows is None:
+            if len(self._passing) * self._n_bytes > REMEMBERED_BYTES:
+                self._passing.clear()
+            rows = self._passing[clause] = as_rows(self._test(clause))
+        return rows
+
+    def covered(self, clauses: Iterable[Clause]) -> Rows:
+        rows = self.everything
+        for clause in clauses:
+            rows &= self.passing(clause)
+        return rows
+
+    def counts(self, rows: Rows) -> Integers:
+        """By class."""
+        is_in = np.unpackbits(self.bits(rows).view(np.uint8), bitorder="little").view(np.bool_)
+        labels = self.sample.labels[np.flatnonzero(is_in)]
+        return np.bincount(labels, minlength=self.sample.n_classes)
+
+    def bits(self, rows: Rows) -> Bits:
+        """As compiled code takes them."""
+        return np.frombuffer(rows.to_bytes(self._n_bytes, "little"), np.uint64)
+
+    def subject(self, clause: Clause) -> Floats:
+        """What the clause tests, for each row."""
+        if not clause.terms:
+            return self._column(clause.feature)
+        total = np.zeros(len(self.sample.rows))
+        with np.errstate(over="ignore", invalid="ignore"):
+            for feature, weight in clause.terms:
+                total += weight * self._column(feature)
+        return np.where(np.isfinite(total), total, np.nan)
+
+    def _column(self, feature: int) -> Floats:
+        if feature not in self._columns:
+            self._columns[feature] = self.sample.features.values[self.sample.rows, feature]
+        return self._columns[feature]
+
+    def _test(self, clause: Clause) -> NDArray[np.bool_]:
+        values = self.subject(clause)
+        if clause.operator in ("<=", ">"):
+            passes = values <= clause.threshold
+        else:
+            passes = np.isin(values, clause.codes)
+        if clause.operator in (">", "not_in"):
+            passes = ~passes
+        is_missing = np.isnan(values)
+        return passes | is_missing if clause.if_missing else passes & ~is_missing
+
+
+def as_rows(is_in: NDArray[np.bool_]) -> Rows:
+    return int.from_bytes(np.packbits(is_in, bitorder="little").data, "little")
+
+
+def without(rows: Rows, others: Rows) -> Rows:
+    # Several times faster than `rows & ~others`, which goes through a negative number.
+    return rows ^ (rows & others)
+
+
+def laplace(rows: Rows, own: Rows) -> float:
+    """The share of `rows` that are among `own`, with one row added to each side."""
+    return ((rows & own).bit_count() + 1) / (rows.bit_count() + 2)

@@ -1,0 +1,158 @@
+"""Sequential covering, and RIPPER's passes that revise what it found."""
+
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+import numpy as np
+
+from foldwise.ml.compiled.rules.thirds import draw_third
+from foldwise.ml.learners.rules.coverage import Rows, laplace, without
+from foldwise.ml.learners.rules.outcome import Outcome, Task
+from foldwise.ml.learners.rules.rule import Rule
+from foldwise.ml.learners.rules.search import RuleSearch
+
+Pruning = Literal["none", "holdout", "mdl"]
+
+SURPLUS_BITS = 64
+"""Covering stops when the description is this much longer than the shortest so far."""
+
+ATTEMPTS = 3
+"""One draw of the holdout can be unlucky, so a class is given up only after this many."""
+
+
+class Covering:
+    """Learns the rules of one task."""
+
+    def __init__(
+        self, task: Task, search: RuleSearch, pruning: Pruning, random: np.random.Generator
+    ) -> None:
+        self._task, self._search, self._pruning, self._random = task, search, pruning, random
+        self._coverage = task.coverage
+
+    def learn(self, n_passes: int) -> list[Rule]:
+        rules = self._thin(self._extend([]))
+        for _ in range(n_passes):
+            rules = self._thin(self._extend(self._revise(rules)))
+        return rules
+
+    def _extend(self, rules: list[Rule]) -> list[Rule]:
+        """Append rules for the rows that `rules` leave uncovered."""
+        task, rules = self._task, list(rules)
+        outcome = task.heads(rules)[-1]
+        shortest = task.description_length(outcome)
+        for rule in self._cover(without(task.rows, outcome.covered)):
+            outcome = outcome.then(task.outcome(rule))
+            if self._pruning == "mdl":
+                length = task.description_length(outcome)
+                shortest = min(shortest, length)
+                if length > shortest + SURPLUS_BITS:
+                    break
+            rules.append(rule)
+        return rules
+
+    def _cover(self, left: Rows) -> Iterator[Rule]:
+        """The best rule of any class, again and again, on the rows that are still uncovered."""
+        offers: dict[int, Rule] = {}
+        stale = list(self._task.labels)
+        while True:
+            offers |= {label: rule for label in stale if (rule := self._propose(label, left))}
+            if not offers:
+                return
+            best = next(iter(offers.values()))
+            if len(offers) > 1:
+                best = max(offers.values(), key=lambda rule: self._search.quality(rule, left))
+            yield best
+            taken = left & self._coverage.covered(best.clauses)
+            left ^= taken
+            # Growing every class's rule again would multiply the cost by the number of classes.
+            stale = [at for at, rule in offers.items() if taken & self._task.outcome(rule).covered]
+            offers = {label: rule for label, rule in offers.items() if label not in stale}
+
+    def _propose(self, label: int, left: Rows) -> Rule | None:
+        """A pruned rule for the class that is right more often than wrong, if one is found."""
+        own = self._coverage.of_class[label]
+        pool = left
+        for _ in range(ATTEMPTS):
+            grow, prune = self._split(pool)
+            grown = self._search.grow(Rule((), label), grow)
+            rule = self._shorten(grown, prune, lambda rows: laplace(rows, own))
+            if rule.clauses:
+                covered = left & self._coverage.covered(rule.clauses)
+                if laplace(covered, own) > 0.5 and (
+                    self._pruning != "holdout" or laplace(covered & prune, own) > 0.5
+                ):
+                    return rule
+                if self._pruning == "none":  # The same rows would give the same rule.
+                    pool = without(pool, covered & own)
+        return None
+
+    def _revise(self, rules: list[Rule]) -> list[Rule]:
+        """Set each rule in turn against one grown afresh and one grown further."""
+        task, revised = self._task, []
+        head, tails = Outcome(), task.tails(rules)
+        for rule, tail in zip(rules, tails[1:], strict=True):
+            best = self._best_variant(rule, head, tail)
+            revised.append(best)
+            head = head.then(task.outcome(best))
+        return revised
+
+    def _best_variant(self, rule: Rule, head: Outcome, tail: Outcome) -> Rule:
+        task, own = self._task, self._coverage.of_class[rule.label]
+        by_default = task.right_by_default(head.then(task.outcome(rule)).then(tail))
+        right_anyway = tail.right | without(by_default, tail.covered)
+
+        def gain(rows: Rows) -> float:
+            return (rows & own).bit_count() - (rows & right_anyway).bit_count()
+
+        def cheapest(variants: list[Rule]) -> Rule:
+            return min(
+                variants, key=lambda one: self._cost(head.then(task.outcome(one)).then(tail))
+            )
+
+        left, empty = without(task.rows, head.covered), Rule((), rule.label)
+        grow, prune = self._split(left)
+        grown = [self._search.grow(start, grow) for start in (empty, rule)]
+        best = cheapest([rule, *(self._shorten(one, prune, gain) for one in grown if one.clauses)])
+        if self._pruning != "mdl":
+            return best
+        # Description length needs no holdout, so it can also judge rules grown on all the rows.
+        grown = [self._search.grow(start, left) for start in (empty, best)]
+        return cheapest([best, *(prefix for one in grown for prefix in _prefixes(one))])
+
+    def _thin(self, rules: list[Rule]) -> list[Rule]:
+        """From the last rule to the first, delete each that does not pay for itself."""
+        kept, tail = [], Outcome()
+        for rule, head in zip(rules[::-1], self._task.heads(rules)[-2::-1], strict=True):
+            with_rule = self._task.outcome(rule).then(tail)
+            if self._cost(head.then(with_rule)) < self._cost(head.then(tail)):
+                kept.append(rule)
+                tail = with_rule
+        return kept[::-1]
+
+    def _cost(self, outcome: Outcome) -> tuple[float, float]:
+        measure = self._task.description_length if self._pruning == "mdl" else self._task.errors
+        return measure(outcome), outcome.bits
+
+    def _shorten(self, rule: Rule, prune: Rows, worth: Callable[[Rows], float]) -> Rule:
+        """Cut conditions from the end, to the fewest that cover the `prune` rows of most worth."""
+        if not prune or not rule.clauses:
+            return rule
+        worths = []
+        for clause in rule.clauses:
+            prune &= self._coverage.passing(clause)
+            worths.append(worth(prune))
+        return Rule(rule.clauses[: worths.index(max(worths)) + 1], rule.label)
+
+    def _split(self, rows: Rows) -> tuple[Rows, Rows]:
+        """The rows to grow a rule on, and those to prune it on."""
+        if self._pruning == "none":
+            return rows, 0
+        train, bits = self._coverage.sample, self._coverage.bits(rows)
+        seed, drawn = int(self._random.integers(2**62)), np.zeros_like(bits)
+        draw_third(bits, train.labels, seed, np.zeros(train.n_classes, np.int64), drawn)
+        prune = int.from_bytes(drawn.data, "little")
+        return rows ^ prune, prune
+
+
+def _prefixes(rule: Rule) -> list[Rule]:
+    return [Rule(rule.clauses[: last + 1], rule.label) for last in range(len(rule.clauses))]

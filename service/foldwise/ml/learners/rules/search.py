@@ -1,0 +1,104 @@
+"""The search for one rule: it holds the space that the compiled loops work in."""
+
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from foldwise.ml.compiled.layout import MEMBER, MISSING_LEVEL, Integers
+from foldwise.ml.compiled.rules import layout
+from foldwise.ml.compiled.rules.beam import search_beam
+from foldwise.ml.compiled.rules.layout import REFINEMENT, Beam, Measure
+from foldwise.ml.compiled.rules.quality import rate
+from foldwise.ml.learners.base import Params
+from foldwise.ml.learners.rules.coverage import Coverage, Rows
+from foldwise.ml.learners.rules.rule import OPERATORS, Rule
+from foldwise.ml.learners.trees.grower import new_tally
+from foldwise.ml.structure.clause import Clause
+
+_MEASURES = {
+    "accuracy": layout.ACCURACY,
+    "laplace": layout.LAPLACE,
+    "likelihood_ratio": layout.LIKELIHOOD_RATIO,
+    "foil_gain": layout.FOIL_GAIN,
+}
+
+
+class SearchParams(Params):
+    quality: Literal["accuracy", "laplace", "likelihood_ratio", "foil_gain"] = Field(
+        default="foil_gain", description="What the search for a rule maximises."
+    )
+    beam_width: int = Field(
+        default=1, ge=1, le=100, description="Rules kept at each step of the search. 1 is greedy."
+    )
+    max_conditions: int = Field(default=32, ge=1, le=1000, description="Most conditions in a rule.")
+    min_support: int = Field(
+        default=2, ge=1, lt=2**31, description="Fewest rows of its class that a rule is grown on."
+    )
+
+
+class RuleSearch:
+    """Grows rules on one sample, one after another. Not for two threads at once."""
+
+    def __init__(self, coverage: Coverage, params: SearchParams) -> None:
+        self._coverage, self._params = coverage, params
+        train = coverage.sample
+        self._ranked = train.features.ranked
+        self._sample = np.ones(len(train.rows), MEMBER)
+        self._sample["row"], self._sample["label"] = train.rows, train.labels
+        # Only the likelihood ratio tells the other classes apart.
+        n_slots = max(train.n_classes, 2) if params.quality == "likelihood_ratio" else 2
+        self._measure = Measure(
+            kind=_MEASURES[params.quality],
+            n_classes=int(np.count_nonzero(train.class_counts)),
+            n_slots=n_slots,
+            min_support=params.min_support,
+            log=np.log(np.maximum(np.arange(len(train.rows) + 1.0), 1)),
+            log_share=np.zeros(n_slots),
+        )
+        tally = new_tally(int(np.diff(self._ranked.level_start).max()), n_slots)
+        self._tally = tally._replace(slot=np.zeros(train.n_classes, np.uint32))
+        self._beam = Beam(
+            rules=np.zeros((params.max_conditions + 1, params.beam_width), REFINEMENT),
+            members=np.empty((2, params.beam_width, len(train.rows) + 1), MEMBER),
+            offer=np.zeros(1, REFINEMENT),
+        )
+
+    def grow(self, rule: Rule, rows: Rows) -> Rule:
+        """The best rule on `rows` that starts with the clauses of `rule`, which may be none."""
+        self._aim(rule.label, rows)
+        length, place = search_beam(
+            self._coverage.bits(rows & self._coverage.covered(rule.clauses)),
+            self._sample,
+            self._params.max_conditions - len(rule.clauses),
+            self._ranked,
+            self._measure,
+            self._tally,
+            self._beam,
+        )
+        added = []
+        for step in self._beam.rules[length:0:-1]:
+            *_, place, _, feature, operator, level, if_missing, threshold = step[place].item()
+            codes = (level - 1,) if operator >= layout.AMONG and level != MISSING_LEVEL else ()
+            added.append(Clause(OPERATORS[operator], feature, threshold, codes, bool(if_missing)))
+        return Rule((*rule.clauses, *reversed(added)), rule.label)
+
+    def quality(self, rule: Rule, rows: Rows) -> float:
+        """Of a whole rule on `rows`. Its FOIL gain is over the rule without conditions."""
+        self._aim(rule.label, rows)
+        empty_rule = np.zeros(1, REFINEMENT)
+        empty_rule["hits"] = (rows & self._coverage.of_class[rule.label]).bit_count()
+        empty_rule["size"] = rows.bit_count()
+        counts = self._count_slots(rows & self._coverage.covered(rule.clauses))
+        return rate(self._measure, counts, empty_rule)
+
+    def _aim(self, label: int, rows: Rows) -> None:
+        slot, measure = self._tally.slot, self._measure
+        slot[:] = np.minimum((np.arange(len(slot)) - label) % len(slot), measure.n_slots - 1)
+        if measure.kind == layout.LIKELIHOOD_RATIO:
+            log_size = measure.log[rows.bit_count()]
+            measure.log_share[:] = measure.log[self._count_slots(rows)] - log_size
+
+    def _count_slots(self, rows: Rows) -> Integers:
+        counts = np.bincount(self._tally.slot, self._coverage.counts(rows), self._measure.n_slots)
+        return counts.astype(np.int64)

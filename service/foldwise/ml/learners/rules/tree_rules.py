@@ -1,0 +1,103 @@
+"""Rules read from the leaves of a tree, and then made more general."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Literal
+
+import numpy as np
+from pydantic import Field
+
+from foldwise.ml.learners.base import Learner
+from foldwise.ml.learners.rules.coverage import Coverage, as_rows, laplace, without
+from foldwise.ml.learners.rules.dropping import drop_conditions
+from foldwise.ml.learners.rules.fitted import FittedRules, finish
+from foldwise.ml.learners.rules.rule import Clauses, Ordering, Rule, merge
+from foldwise.ml.learners.trees.branches import leaf_paths
+from foldwise.ml.learners.trees.decision_tree import DecisionTree, DecisionTreeParams
+from foldwise.ml.learners.trees.measures import summarise
+from foldwise.ml.preparation.features import Floats, Sample
+from foldwise.ml.preparation.holdout import set_aside
+from foldwise.ml.structure.clause import Clause
+from foldwise.ml.threads import Threads
+
+
+class TreeRulesParams(DecisionTreeParams):
+    ordering: Ordering = Field(
+        default="quality",
+        description="`class` lists rarer classes, shorter rules and fewer false positives first, "
+        "`quality` the most precise rules, and `unordered` lets all rules that fire vote.",
+    )
+    dropping: Literal["holdout", "cautious"] = Field(
+        default="cautious",
+        description="`holdout` drops a rule's conditions while its precision on a fifth of the "
+        "rows set aside does not fall. With `cautious`, nor may its estimate on all rows.",
+    )
+
+
+class TreeRules(Learner[TreeRulesParams]):
+    """An IF-THEN rule for each leaf of a tree, without the conditions that it does not need."""
+
+    name = "tree_rules"
+    params = TreeRulesParams
+    fitted = FittedRules
+    default_grid = {"ordering": ["quality", "unordered"], "confidence": [0.01, 0.1, 0.25]}
+    shared_params = frozenset({"ordering"})
+
+    def fit(
+        self, train: Sample, params: TreeRulesParams, seed: int, threads: Threads
+    ) -> FittedRules:
+        coverage = Coverage(train)
+        return _arrange(_read_rules(coverage, params, seed, threads), coverage, params.ordering)
+
+    def predict_grid(
+        self,
+        train: Sample,
+        values: Floats,
+        grid: Sequence[TreeRulesParams],
+        seed: int,
+        threads: Threads,
+    ) -> Iterator[tuple[int, Floats]]:
+        coverage = Coverage(train)
+        rules = _read_rules(coverage, grid[0], seed, threads)
+        for place, params in enumerate(grid):
+            yield place, _arrange(rules, coverage, params.ordering).predict(values)
+
+
+def _read_rules(
+    coverage: Coverage, params: TreeRulesParams, seed: int, threads: Threads
+) -> list[Rule]:
+    """The distinct rules, in the order of the leaves."""
+    grow, aside = set_aside(coverage.sample, seed)
+    holdout = as_rows(np.isin(coverage.sample.rows, aside.rows))
+    tree = DecisionTree().fit(grow, params, seed, threads)
+    labels = summarise(tree.trees, grow.n_classes).label
+    rules: dict[frozenset[Clause], Rule] = {}
+    for leaf, path in leaf_paths(tree):
+        if path:
+            rule = Rule(_tidy(path, coverage), int(labels[leaf]))
+            rule = drop_conditions(rule, coverage, holdout, params.dropping == "cautious")
+            rules.setdefault(frozenset(rule.clauses), rule)
+    return list(rules.values())
+
+
+def _tidy(path: list[Clause], coverage: Coverage) -> Clauses:
+    """Merged, and silent on missing values where the training rows have none."""
+    tidied = []
+    for clause in merge(path):
+        plain = replace(clause, if_missing=False) if clause.if_missing else clause
+        tidied.append(plain if coverage.passing(plain) == coverage.passing(clause) else clause)
+    return tuple(tidied)
+
+
+def _arrange(rules: list[Rule], coverage: Coverage, ordering: Ordering) -> FittedRules:
+    class_counts = coverage.sample.class_counts
+
+    def rank(rule: Rule) -> tuple[float, ...]:
+        rows, own = coverage.covered(rule.clauses), coverage.of_class[rule.label]
+        if ordering == "quality":
+            return -laplace(rows, own), len(rule.clauses)
+        n_false = without(rows, own).bit_count()
+        return class_counts[rule.label], rule.label, len(rule.clauses), n_false
+
+    ranked = [rule.clauses for rule in sorted(rules, key=rank)]
+    return finish(ranked, coverage, ordered=ordering != "unordered")
