@@ -28,7 +28,7 @@ class Service:
 @contextmanager
 def open_service(settings: Settings) -> Iterator[Service]:
     """Open and migrate the database."""
-    with open_database(settings.database_url) as database:
+    with open_database(settings.database_url, stall_seconds=settings.lease_seconds) as database:
         if not database.is_shared:
             # Whatever was under way belonged to a process that is gone: no lease need run out.
             with database.write() as connection:

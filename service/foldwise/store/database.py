@@ -45,8 +45,8 @@ class Database(ABC):
         """Pass signals on to other processes when the transaction commits."""
 
     @abstractmethod
-    def lock_schema(self, connection: Connection) -> None:
-        """Keep other processes from migrating until this transaction ends."""
+    def prepare_migration(self, connection: Connection) -> None:
+        """Refuse an unfit database, and keep others from migrating until this transaction ends."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -64,7 +64,10 @@ def announce(connection: Connection, topic: str) -> None:
 def _as_unavailable() -> Iterator[None]:
     try:
         yield
-    except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+    except (exc.DBAPIError, exc.TimeoutError) as error:
+        is_outage = isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError)
+        if not is_outage and not getattr(error, "connection_invalidated", False):
+            raise
         raise Unavailable(
             "database_unavailable", "The database cannot be used at the moment. Try again shortly."
         ) from error

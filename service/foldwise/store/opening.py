@@ -17,10 +17,13 @@ from foldwise.store.sqlite import Sqlite
 
 
 @contextmanager
-def open_database(url: str) -> Iterator[Database]:
-    """The database, migrated. One from a newer release is refused untouched."""
+def open_database(url: str, stall_seconds: float = 30) -> Iterator[Database]:
+    """The database, migrated. One from a newer release is refused untouched.
+
+    Where processes share it, a write that stands still for `stall_seconds` is rolled back.
+    """
     try:
-        with closing(_connect(url)) as database:
+        with closing(_connect(url, stall_seconds)) as database:
             _migrate(database)
             yield database
     except Unavailable as error:
@@ -30,7 +33,7 @@ def open_database(url: str) -> Iterator[Database]:
         raise Unavailable(error.code, f"Cannot use {database}: {error.__cause__.orig}") from None
 
 
-def _connect(text: str) -> Database:
+def _connect(text: str, stall_seconds: float) -> Database:
     try:
         url = make_url(text)
     except (exc.ArgumentError, ValueError):
@@ -43,7 +46,7 @@ def _connect(text: str) -> Database:
     if url and url.get_backend_name() in ("postgresql", "postgres"):
         from foldwise.store.postgresql import Postgresql  # Its driver is slow to import.
 
-        return Postgresql(url)
+        return Postgresql(url, stall_seconds)
     raise Unavailable(
         "database_unsupported",
         "FOLDWISE_DATABASE_URL must look like sqlite:///foldwise.db or "
@@ -57,7 +60,7 @@ def _migrate(database: Database) -> None:
     known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
     try:
         with database.write() as connection:
-            database.lock_schema(connection)
+            database.prepare_migration(connection)
             current = MigrationContext.configure(connection).get_current_revision()
             if current is not None and current not in known:
                 raise Unavailable(

@@ -39,7 +39,8 @@ class Sqlite(Database):
         self._writer = FileLock(f"{path}.writer", thread_local=False)
         self._turn = threading.Lock()
         path.touch(mode=0o600)
-        engine = create_engine(url.set(database=str(path)), max_overflow=-1, hide_parameters=True)
+        url = url.set(drivername="sqlite", database=str(path))
+        engine = create_engine(url, max_overflow=-1, hide_parameters=True)
         event.listen(engine, "connect", _configure)
         super().__init__(engine)
 
@@ -52,7 +53,7 @@ class Sqlite(Database):
     def _tell_others(self, connection: Connection, topics: list[str]) -> None:
         """There are no others."""
 
-    def lock_schema(self, connection: Connection) -> None:
+    def prepare_migration(self, connection: Connection) -> None:
         """A write excludes all others already."""
 
     def close(self) -> None:
