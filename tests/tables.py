@@ -19,3 +19,8 @@ def mixed_table(n_rows=120, labels=("no", "yes"), seed=0):
             "y": [labels[index] for index in kind],
         }
     )
+
+
+def features(table):
+    """Rows to predict, as dicts."""
+    return table.drop("y").to_dicts()

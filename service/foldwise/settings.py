@@ -1,7 +1,7 @@
 """The `FOLDWISE_*` environment variables."""
 
 import platformdirs
-from pydantic import Field, PositiveFloat, PositiveInt, SecretStr
+from pydantic import Field, PositiveInt, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from foldwise.contract.limits import Limits
@@ -18,8 +18,18 @@ class Settings(BaseSettings, Limits):
 
     database_url: str = Field(default_factory=_default_database_url, repr=False)
     api_key: SecretStr | None = None
-    lease_seconds: PositiveFloat = 30
+    lease_seconds: float = Field(default=30, ge=1, le=86_400)
     job_slots: PositiveInt = 2
     threads: PositiveInt | None = None
     max_job_memory_mb: PositiveInt | None = None
     cache_mb: PositiveInt = 1024
+
+    @field_validator("api_key", mode="before")
+    @classmethod
+    def _without_padding(cls, key: object) -> object:
+        """A header cannot carry padding, such as the line end of a key that came from a file."""
+        if not isinstance(key, str):
+            return key
+        if key.isspace():
+            raise ValueError("give a long random value")
+        return key.strip()

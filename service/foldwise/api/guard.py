@@ -46,7 +46,7 @@ class Guard:
 
 def _check_key(digest: bytes, path: str, headers: Headers) -> FoldwiseError | None:
     scheme, _, key = headers.get("authorization", "").partition(" ")
-    offered = hashlib.sha256(key.strip().encode("latin-1")).digest()
+    offered = hashlib.sha256(key.encode("latin-1").strip()).digest()
     if _PUBLIC.fullmatch(path) or (
         scheme.lower() == "bearer" and hmac.compare_digest(offered, digest)
     ):

@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Mapping
-from http import HTTPStatus
+from http import HTTPMethod, HTTPStatus
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
+from starlette.routing import Match
 
 from foldwise import errors
 from foldwise.contract.base import Problem
@@ -62,9 +63,8 @@ def answer_errors_with_problems(app: FastAPI) -> None:
     async def unrouted(request: Request, error: HTTPException) -> Response:
         code = HTTPStatus(error.status_code).name.lower()
         route = errors.quoted(f"{request.method} {request.scope['path']}")
-        return _problem(
-            error.status_code, code, f"{route} is not a route. See /docs.", error.headers
-        )
+        headers = {"Allow": _allowed_methods(request)} if error.headers else None
+        return _problem(error.status_code, code, f"{route} is not a route. See /docs.", headers)
 
     @app.exception_handler(ClientDisconnect)
     async def abandoned(_request: Request, _error: ClientDisconnect) -> Response:
@@ -74,6 +74,16 @@ def answer_errors_with_problems(app: FastAPI) -> None:
     async def crashed(_request: Request, _error: Exception) -> Response:
         detail = "The request met a fault in Foldwise. Its log has the details; please report it."
         return _problem(500, "internal_error", detail)
+
+
+def _allowed_methods(request: Request) -> str:
+    """The router names only those of the first route that has the path."""
+
+    def is_allowed(method: str) -> bool:
+        scope = {**request.scope, "method": method}
+        return any(route.matches(scope)[0] is Match.FULL for route in request.app.routes)
+
+    return ", ".join(filter(is_allowed, HTTPMethod))
 
 
 def _problem(

@@ -16,6 +16,8 @@ JOB_ID = "job_example"
 SWEEP_ID = "job_sweep_example"
 MODEL_ID = "mod_example"
 
+_STAND_INS = {"jobs": (JOB_ID, SWEEP_ID), "models": (MODEL_ID,)}
+
 
 def bundled_csv(name: str, target: str) -> bytes:
     """One of the data sets that scikit-learn ships, such as `iris`, as a file."""
@@ -33,7 +35,7 @@ def bundled_csv(name: str, target: str) -> bytes:
 
 def resolve(connection: Connection, table: Table, record_id: str) -> str:
     """The id of the job or model that `record_id` stands for."""
-    if record_id not in (JOB_ID, SWEEP_ID, MODEL_ID):
+    if record_id not in _STAND_INS[table.name]:
         return record_id
     query = select(table.c.id).where(table.c.dataset_id == DATASET_ID)
     if "kind" in table.c:

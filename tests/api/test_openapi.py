@@ -1,0 +1,108 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from foldwise.api.app import openapi_document
+from tests.calls import answer, ended, get, refusal
+from tests.servers import PATIENCE
+
+COMMITTED = Path(__file__).parents[2] / "openapi" / "openapi.json"
+
+
+def operations(document):
+    paths = document["paths"]
+    return [(method, path, paths[path][method]) for path in paths for method in paths[path]]
+
+
+def example_bodies(operation):
+    """Each as options for httpx."""
+    for media_type, body in operation.get("requestBody", {}).get("content", {}).items():
+        yield from ({"json": example["value"]} for example in body.get("examples", {}).values())
+        if "example" in body:
+            yield {"content": body["example"], "headers": {"content-type": media_type}}
+
+
+def test_the_committed_document_is_the_served_one(client):
+    committed = json.loads(COMMITTED.read_text(encoding="utf-8"))
+    is_current = committed == get(client, "/openapi.json")
+    assert is_current, "Run `make openapi`."
+
+
+def test_every_reference_resolves_and_every_answer_is_typed():
+    document = openapi_document()
+    references = set()
+    json.loads(json.dumps(document), object_hook=lambda one: references.add(one.get("$ref")))
+    names = {f"#/components/schemas/{name}" for name in document["components"]["schemas"]}
+    assert references - names == {None}
+    for _, path, operation in operations(document):
+        for status, response in operation["responses"].items():
+            if status >= "400":
+                assert list(response["content"]) == ["application/problem+json"], path
+            elif status != "204":
+                assert all(body["schema"] for body in response["content"].values()), path
+
+
+def test_every_example_works_as_it_stands(processes):
+    client = processes.serve().client
+    assert "POST /v1/jobs" in refusal(client.get("/v1/models/mod_example"), 404, "model_not_found")
+    found = operations(get(client, "/openapi.json"))
+    # The description says to run the job first. Deleting would take it away from the others.
+    found.sort(key=lambda one: (one[:2] != ("post", "/v1/jobs"), one[0] == "delete"))
+    for method, path, operation in found:
+        parameters = operation.get("parameters", [])
+        ids = {one["name"]: next(iter(one["examples"])) for one in parameters if "examples" in one}
+        if path.count("{") > len(ids):
+            assert (method, path) == ("delete", "/v1/datasets/{dataset_id}")
+            continue
+        bodies = list(example_bodies(operation))
+        assert bool(bodies) == ("requestBody" in operation), path
+        for body in bodies or [{}]:
+            response = client.request(method, path.format(**ids), **body)
+            assert response.is_success, f"{method} {path}: {response.text}"
+            if (method, path) == ("post", "/v1/jobs"):
+                assert ended(client, answer(response, 202))["status"] == "succeeded"
+
+
+@pytest.fixture
+def page(missing):
+    chromium = shutil.which("chromium") or missing("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        page = browser.new_page()
+        page.set_default_timeout(1000 * PATIENCE)
+        yield page
+        browser.close()
+
+
+def try_it_out(page, name):
+    """The body of the answer, as Swagger UI shows it."""
+    operation = page.locator(f".opblock[id$='-{name}']")
+    operation.locator(".opblock-summary-control").click()
+    operation.get_by_role("button", name="Try it out").click()
+    operation.get_by_role("button", name="Execute").click()
+    shown = operation.locator(".live-responses-table tbody")
+    shown.wait_for()
+    expect(shown.locator(".response-col_status")).to_have_text("200")
+    return json.loads(shown.locator(".highlight-code code").inner_text())
+
+
+def test_swagger_ui_trains_and_predicts_with_no_other_host(on_sqlite, page):
+    url = str(on_sqlite.serve().client.base_url)
+    foreign = []
+
+    def keep_local(route):
+        if route.request.url.startswith(url):
+            route.continue_()
+        else:
+            foreign.append(route.request.url)
+            route.abort()
+
+    page.route("**/*", keep_local)
+    page.goto(url)
+    assert try_it_out(page, "submit_job")["status"] == "succeeded"
+    assert len(try_it_out(page, "get_confusion_matrix")["counts"]) == 3
+    assert try_it_out(page, "predict_rows")["predictions"] == ["setosa"]
+    assert foreign == []
