@@ -10,7 +10,7 @@ from foldwise.contract.base import Request
 class RandomSplits(Request):
     """What the methods that draw their splits have in common."""
 
-    repeats: int = Field(default=1, ge=1, description="Times to draw the splits afresh.")
+    repeats: int = Field(default=1, ge=1, le=10**9, description="Times to draw the splits afresh.")
     stratify: bool = Field(default=True, description="Keep the class shares on every side.")
     duplicates: Literal["auto", "together", "split"] = Field(
         default="auto",
@@ -23,7 +23,7 @@ class KFold(RandomSplits):
     """Each row is tested once per repeat, by a model trained on the other folds."""
 
     method: Literal["kfold"] = "kfold"
-    folds: int = Field(default=10, ge=2)
+    folds: int = Field(default=10, ge=2, le=10**9)
 
 
 class Holdout(RandomSplits):

@@ -53,7 +53,7 @@ class JobRequest(Request):
         description="The headline metric, which a sweep ranks by. Default: `balanced_accuracy` "
         "with `priors`, or when the rarer of two classes is under 20%; else `accuracy`.",
     )
-    train_score_rows: Annotated[int, Field(ge=0)] | Literal["all"] = Field(
+    train_score_rows: Annotated[int, Field(ge=0, lt=2**63)] | Literal["all"] = Field(
         default=1000, description="Training rows scored per fold, drawn with the seed."
     )
     seed: int = Field(default=0, ge=0, lt=2**63, description="The same seed, the same numbers.")
@@ -61,7 +61,7 @@ class JobRequest(Request):
         default=None, gt=0, description="Default, and at most: the service's limit."
     )
     memory_limit_mb: int | None = Field(
-        default=None, gt=0, description="Default, and at most: the worker's limit."
+        default=None, gt=0, lt=2**63, description="Default, and at most: the worker's limit."
     )
 
 

@@ -103,7 +103,9 @@ class Candidate(Response):
 class FoldChoice(Request):
     """Which test predictions to use."""
 
-    fold: int | None = Field(default=None, ge=0, description="One fold, from 0. Default: all.")
+    fold: int | None = Field(
+        default=None, ge=0, lt=2**31, description="One fold, from 0. Default: all."
+    )
 
 
 class MatrixOptions(FoldChoice):
@@ -111,7 +113,9 @@ class MatrixOptions(FoldChoice):
 
 
 class CurveOptions(FoldChoice):
-    max_points: int = Field(default=512, ge=2, description="Longer curves are thinned to this.")
+    max_points: int = Field(
+        default=512, ge=2, lt=2**31, description="Longer curves are thinned to this."
+    )
 
 
 class ConfusionMatrix(Response):

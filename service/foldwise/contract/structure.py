@@ -14,7 +14,9 @@ class StructureOptions(Request):
     format: Literal["json", "text", "dot"] = Field(
         default="json", description="`dot` is Graphviz, for a tree."
     )
-    tree: int | None = Field(default=None, ge=0, description="Show this tree of a forest, from 0.")
+    tree: int | None = Field(
+        default=None, ge=0, lt=2**31, description="Show this tree of a forest, from 0."
+    )
 
 
 class Feature(Response):

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -34,8 +34,8 @@ class Threads:
                 for index, (_, future) in enumerate(submitted)
             ]
         finally:
-            for _, future in submitted:
-                future.cancel()
+            # After a failure, what is under way must not run on into the next job.
+            wait([future for _, future in submitted if not future.cancel()])
 
     def _mark_as_inside(self) -> None:
         self._local.inside = True

@@ -17,7 +17,7 @@ from foldwise.ml.learners.trees.pruning import down_to_depth
 from foldwise.ml.preparation.features import Floats, Sample
 from foldwise.ml.threads import Threads
 
-Count = Annotated[int, Field(ge=1, strict=True)]
+Count = Annotated[int, Field(ge=1, lt=2**31, strict=True)]
 Share = Annotated[float, Field(gt=0, le=1)]
 
 BATCHES_PER_THREAD = 5

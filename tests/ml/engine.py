@@ -1,0 +1,71 @@
+"""Running the engine in this process: a learner on arrays, or a whole job on a table."""
+
+import pickle
+import tempfile
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from foldwise.contract.datasets import UploadOptions
+from foldwise.contract.jobs import JobRequest
+from foldwise.contract.limits import Limits
+from foldwise.contract.results import Metrics
+from foldwise.ingest.table import read_table
+from foldwise.ml.evaluation.driver import run_job
+from foldwise.ml.evaluation.plan import plan_job
+from foldwise.ml.evaluation.predictions import OutOfFold
+from foldwise.ml.evaluation.problem import load_problem
+from foldwise.ml.learners import LEARNERS
+from foldwise.ml.preparation.features import Features, Sample
+from foldwise.ml.preparation.table import StoredTable
+from foldwise.ml.threads import ONE_THREAD
+
+
+def sample(values, labels, categorical=(), rows=None, n_classes=None):
+    """From (rows, features); `categorical` lists the features that hold codes."""
+    values, labels = np.asarray(values, np.float64), np.asarray(labels, np.int64)
+    features = Features(list(values.T), [place in categorical for place in range(values.shape[1])])
+    rows = np.arange(len(labels)) if rows is None else np.asarray(rows)
+    return Sample(features, rows, labels[rows], n_classes or int(labels.max()) + 1)
+
+
+def fit(name, train, seed=0, threads=ONE_THREAD, **params):
+    learner = LEARNERS[name]
+    return learner.fit(train, learner.params(**params), seed, threads)
+
+
+def stored(table, **options):
+    """A frame or a dict of columns, as if uploaded as CSV."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "table")
+        pl.DataFrame(table).write_csv(path)
+        read = read_table(path, UploadOptions(**options), Limits())
+    columns = {column.name: column for column in read.columns}
+    return StoredTable(read.to_parquet(), read.frame.height, columns, read.reading.rules)
+
+
+def prepared(table, learner, **fields):
+    """The filled-in request of a job on the target `y`, and its problem."""
+    table = table if isinstance(table, StoredTable) else stored(table)
+    learner = {"name": learner} if isinstance(learner, str) else learner
+    request = JobRequest(dataset_id="table", target="y", learner=learner, **fields)
+    request = plan_job(request, table, None, Limits()).request
+    return request, load_problem(request, table, None)
+
+
+def run(table, learner, threads=ONE_THREAD, **fields):
+    return run_job(*prepared(table, learner, **fields), threads, on_fit=lambda: None)
+
+
+def out_of_fold(outcome, fold=None):
+    return OutOfFold.from_parquet(outcome.predictions, fold=fold)
+
+
+def metrics(outcome):
+    return Metrics.model_validate_json(outcome.documents["metrics"])
+
+
+def trained(table, learner, **fields):
+    """The final model, as its pickle loads."""
+    return pickle.loads(run(table, learner, evaluation={"method": "none"}, **fields).model)

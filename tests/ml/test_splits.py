@@ -1,0 +1,79 @@
+"""How rows are divided, and when identical ones are kept together."""
+
+import numpy as np
+import polars as pl
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from foldwise.contract.evaluation import Holdout, KFold
+from foldwise.errors import InvalidInput
+from foldwise.ml.evaluation.splits import random_splits
+from tests.ml.engine import metrics, prepared, run
+
+seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
+some_labels = st.lists(st.integers(0, 4), min_size=12, max_size=150).map(np.array)
+
+
+@seeded
+@given(some_labels, st.integers(2, 12), st.integers(0, 99))
+def test_each_repeat_tests_each_row_once_with_classes_spread_evenly(labels, folds, seed):
+    splits = random_splits(KFold(folds=folds, repeats=2), labels, None, seed)
+    assert len(splits) == 2 * folds
+    for repeat in (splits[:folds], splits[folds:]):
+        assert sorted(np.concatenate([split.test for split in repeat])) == list(range(len(labels)))
+        counts = np.array([np.bincount(labels[split.test], minlength=5) for split in repeat])
+        assert np.ptp(counts, axis=0).max() <= 1
+        assert np.ptp(counts.sum(axis=1)) <= 1
+    assert sorted([*splits[0].train, *splits[0].test]) == list(range(len(labels)))
+
+
+@seeded
+@given(some_labels, st.floats(0.1, 0.9))
+def test_a_holdout_has_its_share_of_the_rows_and_of_each_class(labels, fraction):
+    (split,) = random_splits(Holdout(method="holdout", train_fraction=fraction), labels, None, 0)
+    assert len(split.train) == round(fraction * len(labels))
+    expected = np.bincount(labels) * len(split.test) / len(labels)
+    assert np.abs(np.bincount(labels[split.test], minlength=len(expected)) - expected).max() < 1
+
+
+@seeded
+@given(st.lists(st.integers(1, 40), min_size=5, max_size=30), st.integers(0, 99))
+def test_no_group_is_on_both_sides_and_no_side_is_empty(sizes, seed):
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    labels = np.random.default_rng(seed).integers(3, size=len(groups))
+    for method, n_splits in (
+        (KFold(folds=5), 5),
+        (Holdout(method="holdout", train_fraction=0.9), 1),
+    ):
+        splits = random_splits(method, labels, groups, seed)
+        assert len(splits) == n_splits
+        for split in splits:
+            assert min(len(split.train), len(split.test)) > 0
+            assert not set(groups[split.train]) & set(groups[split.test])
+
+
+def noise(n_rows, copies=1):
+    random = np.random.default_rng(0)
+    table = pl.DataFrame(random.normal(size=(n_rows, 3)), schema=["a", "b", "c"])
+    return pl.concat([table.with_columns(y=random.integers(2, size=n_rows))] * copies)
+
+
+def test_copies_of_rows_do_not_turn_noise_into_a_good_score():
+    memoriser = {"name": "decision_tree", "params": {"pruning": "none"}}
+    by_default = run(noise(400, copies=3), memoriser)
+    assert metrics(by_default).test["accuracy"].value == pytest.approx(0.5, abs=0.075)
+    assert "800 of 1,200 rows" in by_default.documents["findings"]
+    split = run(noise(400, copies=3), memoriser, evaluation={"duplicates": "split"})
+    assert metrics(split).test["accuracy"].value > 0.95
+
+
+def test_rows_that_repeat_by_chance_are_split_as_usual():
+    random = np.random.default_rng(1)
+    table = {name: random.integers(3, size=300) for name in ("a", "b", "y")}
+    _, by_default = prepared(table, "majority")
+    _, split = prepared(table, "majority", evaluation={"duplicates": "split"})
+    assert by_default.findings == []
+    assert np.array_equal(by_default.tested_rows, split.tested_rows)
+    with pytest.raises(InvalidInput, match="9 distinct rows"):
+        prepared(table, "majority", evaluation={"duplicates": "together"})
