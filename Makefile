@@ -25,7 +25,7 @@ $(INSTALLED): pyproject.toml requirements.txt | .venv/pyvenv.cfg
 	$(BIN)/python -c "open('$@', 'w').close()"
 
 test: install
-	$(BIN)/python -m pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
+	$(BIN)/python -m pytest --numprocesses logical --maxprocesses 4 --dist worksteal $(ARGS)
 
 demo: install
 	$(BIN)/foldwise demo

@@ -13,6 +13,11 @@ for name in [name for name in os.environ if name.upper().startswith("FOLDWISE_")
     del os.environ[name]
 
 
+def pytest_make_parametrize_id(val, argname):
+    """Parallel runs must agree on tests' names, and a file's bytes may hold the time."""
+    return argname if isinstance(val, bytes) else None
+
+
 @pytest.fixture(scope="session")
 def missing():
     """Call it for a program that is not installed. CI installs them all, so there it fails."""

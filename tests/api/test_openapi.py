@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from foldwise.api.app import openapi_document
-from tests.calls import answer, ended, get, refusal
+from tests.calls import answer, ended, get, refusal, train
 from tests.servers import PATIENCE
 
 COMMITTED = Path(__file__).parents[2] / "openapi" / "openapi.json"
@@ -90,8 +90,9 @@ def try_it_out(page, name):
 
 
 def test_swagger_ui_trains_and_predicts_with_no_other_host(on_sqlite, page):
-    url = str(on_sqlite.serve().client.base_url)
-    foreign = []
+    client = on_sqlite.serve().client
+    train(client, "ds_example", "species")  # Compiling could outlast the example's `wait`.
+    url, foreign = str(client.base_url), []
 
     def keep_local(route):
         if route.request.url.startswith(url):
