@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from foldwise.ml.compiled.draws import derive
 from foldwise.ml.compiled.jit import kernel, lowest_bit, step
-from foldwise.ml.compiled.layout import MISSING_LEVEL, Integers, Ranked, Records, Tally
+from foldwise.ml.compiled.layout import MISSING_LEVEL, Ranked, Records, Tally
 from foldwise.ml.compiled.rules.condition import find_condition
-from foldwise.ml.compiled.rules.layout import ABOVE, AMONG, NOT_AMONG, Beam, Bits, Measure
+from foldwise.ml.compiled.rules.layout import ABOVE, AMONG, NOT_AMONG, OWN, Beam, Bits, Measure
 from foldwise.ml.compiled.tally import ONE
 
 
@@ -57,7 +57,7 @@ def _begin(covered: Bits, sample: Records, tally: Tally, beam: Beam) -> None:
         while word:
             member = sample[np.uint64(index * 64 + lowest_bit(word))]
             members[np.uint64(size)] = member
-            hits += tally.slot[member.label] == 0
+            hits += tally.slot[member.label] == OWN
             size += 1
             word &= word - ONE
     beam.rules[0, 0].hits, beam.rules[0, 0].size = hits, size
@@ -75,34 +75,33 @@ def _refine(
     offer: Any,
 ) -> None:
     """Offer `children` the best refinement of one parent on each feature."""
-    _count_slots(members, measure.n_slots, tally.slot, tally.total)
+    parent = parents[place].score, parents[place].hits, parents[place].size
     for feature in range(len(ranked.is_categorical)):
-        if find_condition(members, feature, ranked, measure, tally, parents[place], offer):
+        offer.score = children[_worst(children)].score
+        if find_condition(members, feature, ranked, measure, tally, parent, offer):
             key = derive(derive(feature, offer.level), 2 * offer.operator + offer.if_missing)
             offer.parent, offer.key = place, parents[place].key ^ key
             _admit(offer, children)
 
 
 @step
-def _count_slots(members: Records, n_slots: int, slot: NDArray[Any], total: Integers) -> None:
-    for index in range(n_slots):
-        total[index] = 0
-    for index in range(len(members)):
-        total[slot[members[index].label]] += 1
-
-
-@step
 def _admit(offer: Any, children: Records) -> None:
     """Let it replace the same conditions in another order, or else the worst, if it is better."""
-    rival = 0
+    rival = _worst(children)
     for place in range(len(children)):
         if children[place].hits and children[place].key == offer.key:
             rival = place
-            break
-        if _rank(children[place]) < _rank(children[rival]):
-            rival = place
     if _rank(offer) > _rank(children[rival]):
         children[rival] = offer
+
+
+@step
+def _worst(children: Records) -> int:
+    worst = 0
+    for place in range(1, len(children)):
+        if _rank(children[place]) < _rank(children[worst]):
+            worst = place
+    return worst
 
 
 @step

@@ -15,6 +15,10 @@ AT_MOST, ABOVE, AMONG, NOT_AMONG = range(4)
 
 ACCURACY, LAPLACE, LIKELIHOOD_RATIO, FOIL_GAIN = range(4)
 
+OWN, OTHERS = range(2)
+N_SLOTS = 2
+"""A tally's slots: the rule's class, and all the others as one."""
+
 REFINEMENT = np.dtype(
     [
         ("score", "<f8"),
@@ -45,14 +49,14 @@ TEST = np.dtype(
 
 
 class Measure(NamedTuple):
-    """How a rule is scored. Classes are counted in slots, and the rule's own is slot 0."""
+    """How a rule is scored."""
 
     kind: int
     n_classes: int  # Those that have training rows.
-    n_slots: int
     min_support: int
     log: NDArray[np.float64]  # Of every count up to the sample's size, and 0 for 0.
-    log_share: NDArray[np.float64]  # By slot, among the rows that the rule is grown on.
+    all_hits: int  # Rows of the rule's class among those that it is grown on.
+    all_size: int
 
 
 class Beam(NamedTuple):

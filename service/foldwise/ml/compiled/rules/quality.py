@@ -1,34 +1,40 @@
 """The four measures of a rule's quality. Higher is better."""
 
-from typing import Any
+import numpy as np
 
 from foldwise.ml.compiled.jit import kernel, step
-from foldwise.ml.compiled.layout import Integers
 from foldwise.ml.compiled.rules.layout import ACCURACY, FOIL_GAIN, LAPLACE, Measure
+
+Standing = tuple[float, int, int]
+"""A rule's score, the rows of its class that it covers, and all the rows that it covers."""
 
 
 @step
-def quality(measure: Measure, hits: int, size: int, counts: Integers, parent: Any) -> float:
-    """Of a rule that refines `parent`. Only the likelihood ratio reads `counts`, by slot."""
-    log = measure.log
+def quality(measure: Measure, hits: int, size: int, parent: Standing) -> float:
+    """Of a rule that refines `parent`."""
     if measure.kind == FOIL_GAIN:
         # Gains add up along a rule, so that rules with different parents can be compared.
-        before = log[parent.hits] - log[parent.size]
-        return float(parent.score + hits * (log[hits] - log[size] - before))
+        score, parent_hits, parent_size = parent
+        return score + _surprise(measure, hits, size, parent_hits, parent_size)
     if measure.kind == ACCURACY:
         return hits / size
     if measure.kind == LAPLACE:
         return (hits + 1) / (size + measure.n_classes)
-    half = 0.0
-    for slot in range(measure.n_slots):
-        half += counts[slot] * (log[counts[slot]] - log[size] - measure.log_share[slot])
-    return 2 * half
+    # Told apart, the other classes would draw the search to rules that are about them.
+    all_others = measure.all_size - measure.all_hits
+    own = _surprise(measure, hits, size, measure.all_hits, measure.all_size)
+    return 2 * (own + _surprise(measure, size - hits, size, all_others, measure.all_size))
 
 
 @kernel
-def rate(measure: Measure, counts: Integers, empty_rule: Any) -> float:
-    """The quality of a whole rule that covers `counts`, by slot. empty_rule: one REFINEMENT."""
-    size = 0
-    for slot in range(measure.n_slots):
-        size += counts[slot]
-    return quality(measure, counts[0], size, counts, empty_rule[0])
+def rate(measure: Measure, hits: int, size: int) -> float:
+    """Of a whole rule. Its FOIL gain is over the rule without conditions."""
+    return quality(measure, hits, size, (0.0, measure.all_hits, measure.all_size))
+
+
+@step
+def _surprise(measure: Measure, count: int, size: int, base_count: int, base_size: int) -> float:
+    """`count * ln(count / expected)`, where the share expected is `base_count / base_size`."""
+    log = measure.log
+    base = log[np.uint64(base_count)] - log[np.uint64(base_size)]
+    return float(count * (log[np.uint64(count)] - log[np.uint64(size)] - base))

@@ -98,35 +98,39 @@ class Covering:
 
     def _best_variant(self, rule: Rule, head: Outcome, tail: Outcome) -> Rule:
         task, own = self._task, self._coverage.of_class[rule.label]
-        by_default = task.right_by_default(head.then(task.outcome(rule)).then(tail))
-        right_anyway = tail.right | without(by_default, tail.covered)
+        current = head.then(task.outcome(rule)).then(tail)
+        right_anyway = tail.right | without(task.right_by_default(current), tail.covered)
+        left, empty = without(task.rows, head.covered), Rule((), rule.label)
 
         def gain(rows: Rows) -> float:
             return (rows & own).bit_count() - (rows & right_anyway).bit_count()
 
-        def cheapest(variants: list[Rule]) -> Rule:
-            return min(
-                variants, key=lambda one: self._cost(head.then(task.outcome(one)).then(tail))
-            )
+        def consider(variant: Rule, outcome: Outcome) -> None:
+            if variant.clauses and variant not in costs and gain(outcome.covered & left) > 0:
+                costs[variant] = self._cost(head.then(outcome).then(tail))
 
-        left, empty = without(task.rows, head.covered), Rule((), rule.label)
+        costs = {rule: self._cost(current)}
         grow, prune = self._split(left)
-        grown = [self._search.grow(start, grow) for start in (empty, rule)]
-        best = cheapest([rule, *(self._shorten(one, prune, gain) for one in grown if one.clauses)])
-        if self._pruning != "mdl":
-            return best
+        for start in (empty, rule):
+            variant = self._shorten(self._search.grow(start, grow), prune, gain)
+            consider(variant, task.outcome(variant))
         # Description length needs no holdout, so it can also judge rules grown on all the rows.
-        grown = [self._search.grow(start, left) for start in (empty, best)]
-        return cheapest([best, *(prefix for one in grown for prefix in _prefixes(one))])
+        for start in (empty, min(costs, key=costs.__getitem__)) if self._pruning == "mdl" else ():
+            for variant, outcome in task.prefixes(self._search.grow(start, left)):
+                consider(variant, outcome)
+        return min(costs, key=costs.__getitem__)
 
     def _thin(self, rules: list[Rule]) -> list[Rule]:
         """From the last rule to the first, delete each that does not pay for itself."""
-        kept, tail = [], Outcome()
-        for rule, head in zip(rules[::-1], self._task.heads(rules)[-2::-1], strict=True):
-            with_rule = self._task.outcome(rule).then(tail)
-            if self._cost(head.then(with_rule)) < self._cost(head.then(tail)):
+        *heads, whole = self._task.heads(rules)
+        kept, tail, cost = [], Outcome(), self._cost(whole)
+        for rule, head in zip(rules[::-1], heads[::-1], strict=True):
+            cost_without = self._cost(head.then(tail))
+            if cost_without <= cost:
+                cost = cost_without
+            else:
                 kept.append(rule)
-                tail = with_rule
+                tail = self._task.outcome(rule).then(tail)
         return kept[::-1]
 
     def _cost(self, outcome: Outcome) -> tuple[float, float]:
@@ -152,7 +156,3 @@ class Covering:
         draw_third(bits, train.labels, seed, np.zeros(train.n_classes, np.int64), drawn)
         prune = int.from_bytes(drawn.data, "little")
         return rows ^ prune, prune
-
-
-def _prefixes(rule: Rule) -> list[Rule]:
-    return [Rule(rule.clauses[: last + 1], rule.label) for last in range(len(rule.clauses))]

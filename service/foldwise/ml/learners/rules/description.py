@@ -1,5 +1,6 @@
 """Description length: the bits that state some rules, and then correct their mistakes."""
 
+import functools
 import math
 from collections.abc import Sequence
 
@@ -20,6 +21,7 @@ def count_conditions(train: Sample) -> int:
     return 2 * n_values
 
 
+@functools.lru_cache(1024)
 def rule_bits(length: int, n_conditions: int) -> float:
     """To say how many conditions a rule has, and which they are."""
     which = partition_bits([length, max(n_conditions - length, 0)])
@@ -46,5 +48,8 @@ def _error_bits(n_errors: int, n_rows: int, n_classes: int) -> float:
 
 def partition_bits(sizes: Sequence[float]) -> float:
     """To say which of some groups each thing is in, given the groups' sizes."""
-    total = sum(sizes)
-    return sum(size * math.log2(total / size) for size in sizes if size)
+    return _x_log_x(sum(sizes)) - sum(map(_x_log_x, sizes))
+
+
+def _x_log_x(size: float) -> float:
+    return size * math.log2(size) if size else 0.0

@@ -1,6 +1,6 @@
 """What a list of rules makes of the training rows, and what that costs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -31,11 +31,20 @@ class Task:
         self._n_rows, self._n_conditions = rows.bit_count(), n_conditions
         wanted = [rows & coverage.of_class[label] for label in labels]
         self._classes = wanted if len(labels) > 1 else [*wanted, rows ^ wanted[0]]
+        self._outcomes: dict[Rule, Outcome] = {}
 
     def outcome(self, rule: Rule) -> Outcome:
-        covered = self.rows & self.coverage.covered(rule.clauses)
-        right = covered & self.coverage.of_class[rule.label]
-        return Outcome(covered, right, rule_bits(len(rule.clauses), self._n_conditions))
+        if rule not in self._outcomes:
+            self._outcomes[rule] = self._of(rule, self.rows & self.coverage.covered(rule.clauses))
+        return self._outcomes[rule]
+
+    def prefixes(self, rule: Rule) -> Iterator[tuple[Rule, Outcome]]:
+        """The rule cut after each of its clauses, with the outcome."""
+        covered = self.rows
+        for length, clause in enumerate(rule.clauses, 1):
+            covered &= self.coverage.passing(clause)
+            prefix = Rule(rule.clauses[:length], rule.label)
+            yield prefix, self._of(prefix, covered)
 
     def heads(self, rules: Sequence[Rule]) -> list[Outcome]:
         """Item i is the outcome of `rules[:i]`."""
@@ -60,6 +69,10 @@ class Task:
         n_wrong = self._n_rows - sum(uncovered) - n_right
         n_errors = self._count_errors(outcome, uncovered)
         return outcome.bits + exception_bits(n_right, n_wrong, uncovered, n_errors)
+
+    def _of(self, rule: Rule, covered: Rows) -> Outcome:
+        right = covered & self.coverage.of_class[rule.label]
+        return Outcome(covered, right, rule_bits(len(rule.clauses), self._n_conditions))
 
     def _count_uncovered(self, outcome: Outcome) -> list[int]:
         return [without(rows, outcome.covered).bit_count() for rows in self._classes]

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from foldwise.ml.compiled.layout import MEMBER, MISSING_LEVEL, Integers
+from foldwise.ml.compiled.layout import MEMBER, MISSING_LEVEL
 from foldwise.ml.compiled.rules import layout
 from foldwise.ml.compiled.rules.beam import search_beam
 from foldwise.ml.compiled.rules.layout import REFINEMENT, Beam, Measure
@@ -46,18 +46,10 @@ class RuleSearch:
         self._ranked = train.features.ranked
         self._sample = np.ones(len(train.rows), MEMBER)
         self._sample["row"], self._sample["label"] = train.rows, train.labels
-        # Only the likelihood ratio tells the other classes apart.
-        n_slots = max(train.n_classes, 2) if params.quality == "likelihood_ratio" else 2
-        self._measure = Measure(
-            kind=_MEASURES[params.quality],
-            n_classes=int(np.count_nonzero(train.class_counts)),
-            n_slots=n_slots,
-            min_support=params.min_support,
-            log=np.log(np.maximum(np.arange(len(train.rows) + 1.0), 1)),
-            log_share=np.zeros(n_slots),
-        )
-        tally = new_tally(int(np.diff(self._ranked.level_start).max()), n_slots)
-        self._tally = tally._replace(slot=np.zeros(train.n_classes, np.uint32))
+        self._n_classes = int(np.count_nonzero(train.class_counts))
+        self._log = np.log(np.maximum(np.arange(len(train.rows) + 1.0), 1))
+        tally = new_tally(int(np.diff(self._ranked.level_start).max()), layout.N_SLOTS)
+        self._tally = tally._replace(slot=np.empty(train.n_classes, np.uint32))
         self._beam = Beam(
             rules=np.zeros((params.max_conditions + 1, params.beam_width), REFINEMENT),
             members=np.empty((2, params.beam_width, len(train.rows) + 1), MEMBER),
@@ -66,39 +58,36 @@ class RuleSearch:
 
     def grow(self, rule: Rule, rows: Rows) -> Rule:
         """The best rule on `rows` that starts with the clauses of `rule`, which may be none."""
-        self._aim(rule.label, rows)
+        self._tally.slot.fill(layout.OTHERS)
+        self._tally.slot[rule.label] = layout.OWN
         length, place = search_beam(
             self._coverage.bits(rows & self._coverage.covered(rule.clauses)),
             self._sample,
             self._params.max_conditions - len(rule.clauses),
             self._ranked,
-            self._measure,
+            self._measure(rule.label, rows),
             self._tally,
             self._beam,
         )
         added = []
-        for step in self._beam.rules[length:0:-1]:
-            *_, place, _, feature, operator, level, if_missing, threshold = step[place].item()
+        for places in self._beam.rules[length:0:-1].tolist():
+            *_, place, _, feature, operator, level, if_missing, threshold = places[place]
             codes = (level - 1,) if operator >= layout.AMONG and level != MISSING_LEVEL else ()
             added.append(Clause(OPERATORS[operator], feature, threshold, codes, bool(if_missing)))
         return Rule((*rule.clauses, *reversed(added)), rule.label)
 
     def quality(self, rule: Rule, rows: Rows) -> float:
-        """Of a whole rule on `rows`. Its FOIL gain is over the rule without conditions."""
-        self._aim(rule.label, rows)
-        empty_rule = np.zeros(1, REFINEMENT)
-        empty_rule["hits"] = (rows & self._coverage.of_class[rule.label]).bit_count()
-        empty_rule["size"] = rows.bit_count()
-        counts = self._count_slots(rows & self._coverage.covered(rule.clauses))
-        return rate(self._measure, counts, empty_rule)
+        """Of a whole rule on `rows`."""
+        covered = rows & self._coverage.covered(rule.clauses)
+        hits = covered & self._coverage.of_class[rule.label]
+        return rate(self._measure(rule.label, rows), hits.bit_count(), covered.bit_count())
 
-    def _aim(self, label: int, rows: Rows) -> None:
-        slot, measure = self._tally.slot, self._measure
-        slot[:] = np.minimum((np.arange(len(slot)) - label) % len(slot), measure.n_slots - 1)
-        if measure.kind == layout.LIKELIHOOD_RATIO:
-            log_size = measure.log[rows.bit_count()]
-            measure.log_share[:] = measure.log[self._count_slots(rows)] - log_size
-
-    def _count_slots(self, rows: Rows) -> Integers:
-        counts = np.bincount(self._tally.slot, self._coverage.counts(rows), self._measure.n_slots)
-        return counts.astype(np.int64)
+    def _measure(self, label: int, rows: Rows) -> Measure:
+        return Measure(
+            kind=_MEASURES[self._params.quality],
+            n_classes=self._n_classes,
+            min_support=self._params.min_support,
+            log=self._log,
+            all_hits=(rows & self._coverage.of_class[label]).bit_count(),
+            all_size=rows.bit_count(),
+        )
