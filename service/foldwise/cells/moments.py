@@ -19,11 +19,19 @@ _MONTHS = {
     for length in (3, 4, 9)
 }
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
-_CLOCK = (
-    r"(?:(?:t|,? {1,2}| at )(?P<hour>\d\d?):(?P<minute>\d\d)"
-    r"(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)? ?(?P<half>[ap]m)?"
-    r" ?(?:z|utc|gmt)?(?:(?P<sign>[-+])(?P<east>[01]\d):?(?P<east_minutes>[0-5]\d)?)?)?"
+# Hours east of UTC. The American names are those of RFC 5322; IST and the like have several.
+_ZONES = (
+    {"z": 0, "utc": 0, "gmt": 0, "wet": 0, "west": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3}
+    | {"est": -5, "edt": -4, "cst": -6, "cdt": -5, "mst": -7, "mdt": -6, "pst": -8, "pdt": -7}
+    | {"msk": 3, "jst": 9, "kst": 9, "aest": 10, "aedt": 11}
 )
+_TIME = (
+    r"(?P<hour>\d\d?)[:.](?P<minute>\d\d)"
+    r"(?:[:.](?P<second>\d\d)(?:[.,](?P<fraction>\d{1,9}))?)? ?(?P<half>[ap]m)?"
+    rf" ?(?P<zone>{'|'.join(_ZONES)})?"
+    r"(?:(?P<sign>[-+])(?P<east>[01]?\d):?(?P<east_minutes>[0-5]\d)?(?: \([a-z ]+\))?)?"
+)
+_CLOCK = rf"(?:(?:t|,? {{1,2}}| at ){_TIME})?"
 _NAME = r"(?P<month>[a-z]{3,9})\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _PATTERNS = [
@@ -42,6 +50,8 @@ _PATTERNS = [
         r"(?P<year>[12]\d{3})(?:(?P<month>\d\d)(?P<day>\d\d))?",
     )
 ]
+# As C's ctime and the date command write it, with the year last.
+_PATTERNS.append(re.compile(rf"{_WEEKDAY}{_NAME} +{_DAY} {_TIME} (?P<year>\d{{4}})", re.ASCII))
 
 
 def parse_moment(text: str, day_first: bool) -> float | None:
@@ -75,6 +85,8 @@ def _seconds(parts: dict[str, str], day_first: bool) -> float:
         int((parts["fraction"] or "").ljust(6, "0")[:6]),
     )
     east = timedelta(hours=int(parts["east"] or 0), minutes=int(parts["east_minutes"] or 0))
+    if not parts["sign"]:
+        east = timedelta(hours=_ZONES.get(parts["zone"], 0))
     return (local - EPOCH - (-east if parts["sign"] == "-" else east)).total_seconds()
 
 

@@ -12,7 +12,11 @@ EXACT_INTEGERS = 2.0**53
 _LONGEST = 500
 
 # These patterns are in the syntax that Python and polars share.
-CURRENCY = r"(?:US|AU|CA|NZ|HK|[ACRS])?\$|[€£¥₹₩₽₺₪฿₫₴₦₱]|USD|EUR|GBP|CHF|zł|Kč"
+CURRENCY = (
+    r"(?:US|AU|CA|NZ|HK|[ACRS])?\$|[€£¥₹₩₽₺₪฿₫₴₦₱]|USD|EUR|GBP|CHF|zł|Kč"
+    # Only before a space, since CAD1 and Rs123 are as likely to be codes.
+    r"|(?:AUD|BRL|CAD|CNY|DKK|INR|JPY|MXN|NOK|PLN|SEK|ZAR|kr|Rp|Rs) "
+)
 EITHER_MARK = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 ZERO_PADDED = r"^0[0-9]+$"
 WHOLE = r"^[-+]?(?:0|[1-9][0-9]{0,300})(?:\.0*)?$"
@@ -31,6 +35,8 @@ def _pattern(decimal: DecimalMark) -> re.Pattern[str]:
 
 
 _PATTERNS = {mark: _pattern(mark) for mark in OTHER_MARK}
+# A spreadsheet's accounting format writes zero as a dash beside the currency.
+_NIL = re.compile(rf"(?P<before>{CURRENCY}) *-|- +(?P<after>{CURRENCY})")
 _TO_PLAIN = {
     mark: str.maketrans(mark, ".", f"{other} '\u2019") for mark, other in OTHER_MARK.items()
 }
@@ -47,6 +53,8 @@ def split_number(text: str, decimal: DecimalMark) -> tuple[float, str] | None:
         text = unicodedata.normalize("NFKC", text).replace("\u2212", "-")
     in_brackets = text[:1] == "(" and text[-1:] == ")"
     match = _PATTERNS[decimal].fullmatch(text[1:-1] if in_brackets else text)
+    if match is None and (nil := _NIL.fullmatch(text)):
+        return 0.0, nil["before"] or nil["after"]
     if match is None or (match["inner"] == "(") != bool(match["close"]):
         return None
     signs = match["sign"] + match["inner"] + match["minus"] + "(" * in_brackets

@@ -30,6 +30,15 @@ class ReadOptions(Request):
     skip_rows: int | None = Field(
         default=None, ge=0, le=10_000, description="Rows above the table, blank ones included."
     )
+    header_rows: int | None = Field(
+        default=None,
+        ge=1,
+        le=10,
+        description="Rows that the header takes; the first has the names.",
+    )
+    skip_footer: int | None = Field(
+        default=None, ge=0, le=10_000, description="Rows below the table, blank ones not counted."
+    )
     sheet: str | None = Field(default=None, description="A sheet's name, or its number from 1.")
     day_first: bool | None = Field(default=None, description="Whether 03/04/2024 is in April.")
 
@@ -86,6 +95,7 @@ class ReadAs(Response):
     decimal: DecimalMark = Field(default=".", description="The decimal mark of most columns.")
     header: bool | None = Field(default=None, description="Whether a row named the columns.")
     skip_rows: int | None = Field(default=None, description="Rows above the table.")
+    header_rows: int | None = Field(default=None, description="Rows that the header takes.")
     sheet: str | None = Field(default=None, description="The sheet of a workbook.")
     day_first: bool | None = Field(default=None, description="Whether 03/04/2024 is in April.")
 

@@ -8,7 +8,6 @@ import numpy as np
 import polars as pl
 
 from foldwise.cells.moments import seconds_of, spell_moment
-from foldwise.contract.base import Notice
 from foldwise.contract.datasets import ReadAs
 from foldwise.errors import InvalidInput, quoted
 from foldwise.ingest.arff_header import (
@@ -68,7 +67,7 @@ def read_arff(text: Text, task: Task) -> Grid:
             grid.declared[index] = attribute.type
     if weighted:
         detail = "The file gives some rows a weight. Weights are not read: every row counts once."
-        grid.warnings.append(Notice(code="weights_ignored", detail=detail))
+        grid.warn("weights_ignored", detail)
     return grid
 
 

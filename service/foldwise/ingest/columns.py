@@ -47,7 +47,7 @@ def type_columns(
             typed[index] = type_native(cells, subjects[index])
             continue
         distinct = Distinct.of(as_text(cells), subjects[index].rule)
-        own = weigh(distinct)
+        own = weigh(distinct, index in grid.with_fractions)
         if (own.either_number and not own.decimal) or (own.either_date and own.day_first is None):
             waiting[index] = distinct, own
             continue

@@ -14,7 +14,7 @@ import chardet
 
 from foldwise.contract.base import Notice
 from foldwise.errors import InvalidInput
-from foldwise.ingest.grid import Task
+from foldwise.ingest.grid import Task, listing
 from foldwise.ingest.unpack import blocks, first_bytes
 
 _UTF_8 = ("ascii", "utf-8", "utf-8-sig")
@@ -71,7 +71,7 @@ def decode(path: Path, task: Task) -> Text:
     if task.options.encoding:
         return Text(path, codecs.lookup(task.options.encoding).name)
     found = chardet.detect(
-        _sample(path),
+        sample := _sample(path),
         include_encodings=_UNICODE + _CODE_PAGES,
         no_match_encoding=None,
         compat_names=False,
@@ -87,9 +87,10 @@ def decode(path: Path, task: Task) -> Text:
     known = task.like.read_as.encoding if task.like else None
     if known and not known.startswith("utf"):
         return Text(path, known)
+    words = filterfalse(str.isascii, sample.decode(found, "ignore").split())
     detail = (
-        f"The file is not Unicode, and was read as {found}. If letters look wrong, name the "
-        "right one with the `encoding` option."
+        f"The file is not Unicode, and was read as {found}, which gives {listing(words)}. If "
+        "those letters are wrong, name the right code page with the `encoding` option."
     )
     return Text(path, found, (Notice(code="encoding_guessed", detail=detail),))
 

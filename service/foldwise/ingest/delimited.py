@@ -11,7 +11,6 @@ import numpy as np
 import polars as pl
 
 from foldwise.cells.columnar import own_categorical
-from foldwise.contract.base import Notice
 from foldwise.contract.datasets import Quote, ReadAs
 from foldwise.errors import InvalidInput, quoted
 from foldwise.ingest.decoding import Text
@@ -25,6 +24,9 @@ Record = tuple[int, list[str]]
 
 _HEAD_CHARACTERS = 2**18
 _REPEATING = 0.7
+_WIDE = 100
+# The lines that SQL clients draw around a result.
+_BORDER = re.compile(r"\+?-++(?:\+-*+)++")
 
 
 def read_delimited(text: Text, task: Task) -> Grid:
@@ -57,7 +59,7 @@ def _read(text: Text, dialect: Dialect, n_head: int, task: Task) -> Grid:
             quote=cast(Quote, dialect.quote or "none"),
         )
         grid = layout.grid(read_as)
-        if not _read_regular(text, dialect, body, grid, task):
+        if not _read_regular(text, dialect, body, layout, grid, task):
             _read_irregular(chain(body, records), layout, grid, task)
     trim_margins(grid, task)
     if len(grid.names) == 1 and not task.predicting:
@@ -65,7 +67,7 @@ def _read(text: Text, dialect: Dialect, n_head: int, task: Task) -> Grid:
             "The file was read as one column. If it has more, name what separates them with the "
             "`delimiter` option; if whole lines are in quotes, export it again."
         )
-        grid.warnings.append(Notice(code="one_column", detail=detail))
+        grid.warn("one_column", detail)
     return grid
 
 
@@ -89,11 +91,13 @@ def _records(lines: Iterable[str], dialect: Dialect, task: Task) -> Iterator[Rec
                 task.check_size(1, dialect.count_cells(line) - 1)
             consumed.append(line)
             yield line
-        consumed.append("\n")  # So that a quote left open on the last line spans two.
+        consumed.append("")  # So that a quote left open on the last line spans two.
         yield "\n"
 
     number = 1
     for cells in dialect.split(remembered()):
+        if not consumed[0]:
+            return
         if len(consumed) > 1 and _swallows(consumed, len(cells), dialect):
             raise InvalidInput(
                 "unclosed_quote",
@@ -101,6 +105,8 @@ def _records(lines: Iterable[str], dialect: Dialect, task: Task) -> Iterator[Rec
                 "closed. The file may be cut short; if quotes are ordinary characters in it, "
                 "pass `quote=none`.",
             )
+        if len(cells) == 1 and dialect.delimiter == "|" and _is_blank(cells[0]):
+            cells = []
         yield number, [] if number == 1 and stated_delimiter(consumed[0]) else cells
         number += len(consumed)
         consumed.clear()
@@ -119,45 +125,62 @@ def _swallows(lines: list[str], n_cells: int, dialect: Dialect) -> bool:
     return False
 
 
-def _read_regular(text: Text, dialect: Dialect, body: list[Record], grid: Grid, task: Task) -> bool:
+def _read_regular(
+    text: Text, dialect: Dialect, body: list[Record], layout: Layout, grid: Grid, task: Task
+) -> bool:
     """Fill the grid at polars' speed, if the file allows that."""
     first_line, width = body[0][0], len(grid.names)
     path = text.as_utf_8()
-    if (shape := survey(path, dialect, first_line - 1)) is None:
+    if (shape := survey(path, dialect, first_line - 1, width)) is None:
         return False
-    task.check_size(shape.n_rows, width - grid.names.count(""))
-    if width == 1 or shape.n_delimiters != shape.n_rows * (width - 1):
+    task.check_size(shape.n_rows - len(shape.short_rows), width - grid.names.count(""))
+    if width == 1 or (shape.spans_lines and dialect.delimiter == "\t"):
         return False
-    if dialect.delimiter == "\t" and shape.n_lines > shape.n_rows:
-        return False
-    # A column of few distinct cells takes a quarter of the memory as codes.
-    sample = [cells for _, cells in body if len(cells) == width]
-    repeating = {
-        str(index): own_categorical()
-        for index, cells in enumerate(zip(*sample, strict=True))
-        if len(set(cells)) < _REPEATING * len(cells)
-    }
-    rows = pl.scan_csv(
-        path,
-        has_header=False,
-        separator=dialect.delimiter,
-        quote_char=dialect.quote,
-        skip_lines=first_line - 1,
-        schema={str(index): pl.String for index in range(width)},
-        empty_string_is_null=False,
-        truncate_ragged_lines=False,
-        glob=False,
-    )
+    schema = _schema([cells for _, cells in body if len(cells) == width], width)
     try:
-        frame = rows.cast(repeating).collect()  # type: ignore[arg-type]
+        rows = pl.scan_csv(
+            path,
+            has_header=False,
+            separator=dialect.delimiter,
+            quote_char=dialect.quote,
+            skip_lines=first_line - 1,
+            # Parsing to text and then casting is a tenth faster, but a wide file doubles in memory.
+            schema=schema if width > _WIDE else dict.fromkeys(schema, pl.String),
+            empty_string_is_null=False,
+            truncate_ragged_lines=False,
+            glob=False,
+        )
+        frame = rows.cast(pl.Schema(schema)).collect()
     except pl.exceptions.PolarsError:
         return False
     if frame.height != shape.n_rows + shape.n_trailing_blanks:
         return False
-    grid.columns = frame.head(shape.n_rows).get_columns()
-    if shape.n_lines == shape.n_rows:
+    frame = frame.head(shape.n_rows)
+    if not shape.spans_lines:
         grid.lines = np.arange(first_line, first_line + shape.n_rows)
+        lone = [row for row, n_cells in shape.short_rows.items() if n_cells == 1]
+        cells = frame.to_series().gather(lone).to_list() if lone else []
+        if blank := [row for row, cell in zip(lone, cells, strict=True) if _is_blank(cell or "")]:
+            kept = np.isin(np.arange(shape.n_rows), blank, invert=True)
+            frame, grid.lines = frame.filter(pl.Series(kept)), grid.lines[kept]
+        short = [row for row, n_cells in shape.short_rows.items() if n_cells < layout.n_cells]
+        grid.short_lines = np.array(short, dtype=np.int64) + first_line
+    grid.columns = frame.get_columns()
     return True
+
+
+def _schema(sample: list[list[str]], width: int) -> dict[str, pl.DataType]:
+    """Text, but codes where the first rows repeat: those take a quarter of the memory."""
+    schema: dict[str, pl.DataType] = {str(index): pl.String() for index in range(width)}
+    for index, cells in enumerate(zip(*sample, strict=True)):
+        if len(set(cells)) < _REPEATING * len(cells):
+            schema[str(index)] = own_categorical()
+    return schema
+
+
+def _is_blank(line: str) -> bool:
+    """Whether a line of one cell, in a table of several columns, is no row."""
+    return not line.strip("\x1a\0 \t") or _BORDER.fullmatch(line) is not None
 
 
 def _read_irregular(records: Iterable[Record], layout: Layout, grid: Grid, task: Task) -> None:
@@ -167,12 +190,12 @@ def _read_irregular(records: Iterable[Record], layout: Layout, grid: Grid, task:
     lines, short = array("q"), array("q")
     for number, cells in records:
         if len(cells) != width:
-            if len(cells) <= 1 and not "".join(cells).strip("\x1a\0 \t") and width > 1:
+            if len(cells) <= 1 and _is_blank("".join(cells)) and width > 1:
                 task.check_size(number, 1)
                 continue
             if any(cell.strip() for cell in cells[width:]):
                 raise _too_long(number, cells, width, grid)
-            if len(cells) < layout.n_cells:
+            if 0 < len(cells) < layout.n_cells:
                 short.append(number)
             cells = cells[:width] + [""] * (width - len(cells))
         lines.append(number)

@@ -9,6 +9,7 @@ import polars as pl
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict
 
+from foldwise.cells.columnar import Mask, factorise
 from foldwise.cells.rule import CellRule
 from foldwise.contract.base import Notice
 from foldwise.contract.datasets import ColumnType, ReadAs, ReadOptions
@@ -76,12 +77,26 @@ class Grid:
     read_as: ReadAs
     warnings: list[Notice] = field(default_factory=list)
     declared: dict[int, ColumnType] = field(default_factory=dict)
+    # Text columns that hold typed numbers too, in which 1.234 can only be a fraction.
+    with_fractions: set[int] = field(default_factory=set)
     lines: NDArray[np.int64] | None = None
     short_lines: NDArray[np.int64] | None = None
 
     def place(self, row: int) -> str:
         """Where the user finds a row: by its line in the file, if that is known."""
         return f"row {row} (from 0)" if self.lines is None else f"line {self.lines[row]}"
+
+    def warn(self, code: str, detail: str) -> None:
+        """Record a decision about the whole table."""
+        self.warnings.append(Notice(code=code, detail=detail))
+
+
+def equal_cells(column: pl.Series, text: str) -> Mask:
+    """Which cells are `text`, but for padding. Null is the empty text."""
+    if column.dtype == pl.String:
+        return (column.str.strip_chars() == text).fill_null(not text).to_numpy(writable=True)
+    texts, codes = factorise(column)
+    return np.array([each.strip() == text for each in [*texts.to_list(), ""]]).take(codes)
 
 
 def no_rows() -> InvalidInput:

@@ -1,4 +1,4 @@
-"""Whether a table's first row holds names, and whether the next holds units."""
+"""Whether a table's first row holds names, and whether the next ones belong to the header."""
 
 import re
 from itertools import pairwise
@@ -20,6 +20,7 @@ from foldwise.ingest.probe import (
 
 _SEARCHED_ROWS = 30
 _SENTENCE_WORDS = 4
+_MOST_SUBHEADS = 3
 _RULER = re.compile(r":?-+:?|=+")
 _BRACKETED = re.compile(r"[(\[].{0,30}[)\]]")
 _UNIT = re.compile(r"(?:1/|[^0-9<>~]).{0,19}")
@@ -75,23 +76,51 @@ def _counts_up(row: Row, valued: list[int], beside_words: bool) -> bool:
     steps = [after - before for before, after in pairwise(values)]
     if beside_words and len(steps) >= 4:
         return min(steps) > 0 or max(steps) < 0
-    if set(steps) != {1}:
+    if not steps or min(steps) <= 0:
         return False
-    return (values[0] == 0 and len(values) > 2) or 1900 <= values[0] < 2100
+    years = all(value % 1 == 0 and 1900 <= value < 2100 for value in values)
+    if set(steps) == {1}:
+        return years or (values[0] == 0 and len(values) > 2)
+    return years and len(values) > 2
 
 
-def holds_units(row: Row, below: list[Row], valued: list[int], predicting: bool) -> bool:
-    """Whether a row has units, or dashes, over the valued columns and no label in the others."""
-    cells = {at: text for at, cell in enumerate(row[:PROBED_COLUMNS]) if (text := trim(cell))}
-    if all(_RULER.fullmatch(text) for text in cells.values()):
-        # In a file to predict from, single dashes are a row of missing values.
-        return len(cells) > 1 and not (predicting and "-" in cells.values())
-    units = {index: text for index, text in cells.items() if kind(text) != "gap"}
-    return bool(units) and all(
-        (_BRACKETED.fullmatch(text) or (index in valued and _UNIT.fullmatch(text)))
-        and kind(text) == "word"
-        and text not in column_of(below, index)
-        for index, text in units.items()
+def count_subheads(body: list[Row], valued: list[int], most: int = _MOST_SUBHEADS) -> int:
+    """The rows at the top of `body` that hold a ruler, units or a survey's questions."""
+    for index, row in enumerate(body[:-1]):
+        cells = {at: text for at, cell in enumerate(row[:PROBED_COLUMNS]) if (text := trim(cell))}
+        ruler = len(cells) > 1 and all(map(_RULER.fullmatch, cells.values()))
+        if ruler and set(cells.values()) != {"-"}:  # Single dashes may be missing values.
+            continue
+        below = body[index + 1 :]
+        words = {at: text for at, text in cells.items() if kind(text) != "gap"}
+        if (
+            index >= most
+            or any(kind(text) == "value" for text in words.values())
+            or any(text in column_of(below, at) for at, text in (words or cells).items())
+            or not (
+                ruler or _are_units(words, below, valued) or _are_questions(words, below, valued)
+            )
+        ):
+            return index
+    return max(len(body) - 1, 0)
+
+
+def _are_units(words: dict[int, str], below: list[Row], valued: list[int]) -> bool:
+    """Short words over numbers; brackets over any column but one of intervals such as (0, 10]."""
+    return any(at in valued for at in words) and all(
+        (at in valued and _UNIT.fullmatch(text))
+        or (_BRACKETED.fullmatch(text) and not any(map(_BRACKETED.fullmatch, column_of(below, at))))
+        for at, text in words.items()
+    )
+
+
+def _are_questions(words: dict[int, str], below: list[Row], valued: list[int]) -> bool:
+    """Words where enough rows show that numbers belong."""
+    over_numbers = [text for at, text in words.items() if at in valued]
+    return (
+        len(below) >= PROBED_ROWS
+        and not any(text[0].isdigit() or text[0] in "<>~" for text in over_numbers)
+        and (len(over_numbers) > 1 or any(len(text.split()) > 1 for text in over_numbers))
     )
 
 

@@ -21,6 +21,7 @@ from foldwise.ingest.words import type_words
 
 # With more distinct numbers than this, a column is a measurement and no set of categories.
 _FEW_VALUES = 20
+_NULLS = {"na", "n/a", "null", "none"}
 _BOUND = re.compile(r"(?:[<>≤≥~≈]=?) ?[-+]?[0-9.,]+")
 _WITH_UNIT = re.compile(r"[-+]?[0-9][0-9.,]*? ?((?:[^\W\d]|°)[^\d]{0,11}[23]?)")
 
@@ -44,7 +45,20 @@ def infer(distinct: Distinct, subject: Subject) -> Typed:
     if len(set(sample)) == 1 and subject.rule.marks_gap(sample[0]):
         _report_gaps(distinct, np.ones(len(distinct.texts), dtype=bool), subject)
         distinct = distinct.only(np.zeros(len(distinct.texts), dtype=bool))
-    return type_words(distinct, subject)
+    return type_words(_without_logical_gaps(distinct, subject), subject)
+
+
+def _without_logical_gaps(distinct: Distinct, subject: Subject) -> Distinct:
+    """Among true and false, as among numbers, NA and NULL are no third value."""
+    rule, texts = subject.rule, distinct.sample
+    others = {text.lower() for text in texts if not rule.marks_gap(text)}
+    if others != {"true", "false"} or len(texts) < len(distinct.texts):
+        return distinct
+    gaps = np.array([text.lower() in _NULLS and rule.marks_gap(text) for text in texts])
+    _report_gaps(distinct, gaps, subject)
+    markers = {*rule.missing, *columnar.pick(distinct.texts, gaps)}
+    subject.rule = rule.changed(missing=tuple(sorted(markers)))
+    return distinct.only(~gaps)
 
 
 def _swapped(subject: Subject) -> Callable[[str], float]:
@@ -85,7 +99,7 @@ def _numbers(distinct: Distinct, subject: Subject, rule: CellRule) -> Typed | No
         return None
     if subject.given is None and np.isnan(values).all():
         return None
-    if subject.given is None and (reason := as_codes(distinct, values)):
+    if subject.given is None and (reason := as_codes(distinct, values, subject.key_name)):
         return type_words(distinct.only(~np.isnan(values)), subject, reason)
     _report_gaps(distinct, np.isnan(values), subject)
     check_signs(distinct, values, subject, rule)
@@ -138,6 +152,8 @@ def _judge_strays(
     )
     few = rare or n_words <= max(2, n_values // 10)
     if subject.given or (measurement and few and not subject.key_name):
+        if row == 0:
+            found += " If that row is part of the header, pass `header_rows=2`."
         raise InvalidInput(
             f"text_among_{noun}s",
             f"{found} Correct them; or pass `missing={marker}` to read that as missing; or "

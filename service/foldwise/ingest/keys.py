@@ -10,7 +10,7 @@ from foldwise.cells.columnar import Floats
 _TELLING_ROWS = 20
 _KEY_WORDS = {"id", "key", "no", "nr", "num", "number", "code", "index", "idx", "uuid", "guid"}
 _KEY_NAMES = re.compile(
-    r"#|row|rowname|row_?names?|unnamed: 0|"
+    r"#|row|rowname|row_?names?|unnamed: 0|__index_level_\d+__|"
     r"(?:row|user|cust|customer|client|account|order|item|product|patient|record|case|member|"
     r"employee|emp|student|session|sample|subject|transaction|loan|passenger|[pusc])(?:id|no|num)"
 )

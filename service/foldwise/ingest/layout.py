@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from foldwise.contract.base import Notice
 from foldwise.contract.datasets import ReadAs
 from foldwise.ingest.grid import Grid, Task, listing, no_rows
-from foldwise.ingest.header import has_row_names, holds_units, is_header, row_of_known_names
+from foldwise.ingest.header import count_subheads, has_row_names, is_header, row_of_known_names
 from foldwise.ingest.names import ROW_NAME, headerless_names
 from foldwise.ingest.probe import Row, column_of, kinds, usual_length, valued_columns
 from foldwise.ingest.titles import find_start
@@ -23,13 +23,14 @@ class Layout:
     first_row: int
     # A row with fewer cells than this lacks some; the rest are there for a trailing delimiter.
     n_cells: int = 0
+    header_rows: int | None = None
     row_names: bool = False
     warnings: list[Notice] = field(default_factory=list)
 
     def grid(self, read_as: ReadAs) -> Grid:
         """A grid with these names and no rows yet."""
-        read_as = read_as.model_copy(update={"header": self.header, "skip_rows": self.top})
-        grid = Grid(self.names, [], read_as, self.warnings)
+        found = {"header": self.header, "skip_rows": self.top, "header_rows": self.header_rows}
+        grid = Grid(self.names, [], read_as.model_copy(update=found), self.warnings)
         if self.row_names:
             grid.declared[0] = "identifier"
         return grid
@@ -54,6 +55,9 @@ def find_layout(head: list[Row], task: Task) -> Layout:
     start = named if skip is None else 0
     if start is None:
         start = find_start(rows, numbers, valued)
+        if task.predicting:  # With no names to go by, any row of full width needs its prediction.
+            width = usual_length(rows)
+            start = next((at for at in range(start) if len(rows[at]) == width), start)
     first, body = rows[start], rows[start + 1 :]
     guessed = header is None and named is None
     if header is None and was_headerless:
@@ -76,12 +80,27 @@ def find_layout(head: list[Row], task: Task) -> Layout:
             f"The first row ({listing(first)}) is read as the columns' names, though it holds "
             "numbers or dates. If it is data, pass `header=false`.",
         )
-    _fit_header(layout, body, task)
-    if len(body) > 1 and holds_units(body[0], body[1:], valued, task.predicting):
-        layout.first_row = numbers[start + 1] + 1
-        units = listing(filter(None, body[0]))
-        layout.warn("units_row", f"The row of units below the header was left out: {units}.")
+    n_subheads = _count_subheads(body, valued, task)
+    layout.header_rows = 1 + n_subheads
+    layout.first_row = numbers[start + n_subheads] + 1
+    _fit_header(layout, body[n_subheads:], task)
+    if n_subheads and task.options.header_rows is None:
+        layout.warn(
+            "extra_header_rows",
+            f"{n_subheads} row(s) of units or descriptions below the names were left out: "
+            f"{listing(filter(None, body[0]))}. If they are data, pass `header_rows=1`.",
+        )
     return layout
+
+
+def _count_subheads(body: list[Row], valued: list[int], task: Task) -> int:
+    given = task.options.header_rows
+    if task.like and task.predicting and given is None:
+        # Only a row that the training file had too; any other is predicted, or refused.
+        return count_subheads(body, valued, (task.like.read_as.header_rows or 1) - 1)
+    if task.like and given is None:
+        given = task.like.options.header_rows
+    return count_subheads(body, valued) if given is None else min(given - 1, len(body))
 
 
 def _fit_header(layout: Layout, body: list[Row], task: Task) -> None:

@@ -31,16 +31,19 @@ class Evidence:
     either_number: str | None = None
     day_first: bool | None = None
     either_date: str | None = None
+    typed_fractions: bool = False
 
 
-def weigh(distinct: Distinct) -> Evidence:
+def weigh(distinct: Distinct, typed_fractions: bool) -> Evidence:
     """The evidence in a column. A sample mostly settles the decimal mark; if not, all cells do."""
     decimal, either_number = _decimal_mark(_some(distinct.sample, _ANY_MARK, _THREE_PLACES))
     if decimal is None and len(distinct.texts) > FEW:
         marked = distinct.texts.filter(distinct.texts.str.contains_any([".", ","]))
         decimal, either_number = _decimal_mark(_some(marked, _ANY_MARK, _THREE_PLACES))
     day_first, either_date = _date_order(_some(distinct.unusual, EITHER_ORDER, _PAST_TWELVE))
-    return Evidence(decimal, either_number, day_first, either_date)
+    if typed_fractions and either_number and "." in either_number:
+        either_number = None
+    return Evidence(decimal, either_number, day_first, either_date, typed_fractions)
 
 
 def _decimal_mark(texts: list[str]) -> tuple[DecimalMark | None, str | None]:
@@ -110,6 +113,7 @@ def settle(
     points = decimal == "," and rule.thousands_points
     if decimal == "," and (own.decimal or options.decimal or shared.decimal):
         points |= bool(texts.str.contains(".", literal=True).any())
+    points &= not own.typed_fractions
     if (decimal, points, day_first) != (rule.decimal, rule.thousands_points, rule.day_first):
         rule = rule.changed(decimal=decimal, thousands_points=points, day_first=day_first)
     return rule, doubts

@@ -17,10 +17,11 @@ from foldwise.ingest.subject import Subject
 _CODE_DIGITS = 5
 # A column with more values than this is no target, so its spellings need not be kept.
 _MOST_LABELS = 100
+_PHONE = r"^\+[0-9]{8,15}$"
 _WHOLE = re.compile(WHOLE)
 
 
-def as_codes(distinct: Distinct, values: Floats) -> str | None:
+def as_codes(distinct: Distinct, values: Floats, key_name: bool) -> str | None:
     """Why cells that are all numbers are codes, whose spelling matters; None if they aren't."""
     present = ~np.isnan(values)
     if (values[present] != np.floor(values[present])).any():
@@ -28,8 +29,10 @@ def as_codes(distinct: Distinct, values: Floats) -> str | None:
     if np.abs(values[present]).max() >= EXACT_INTEGERS:
         long = columnar.matching(distinct.texts, r"^[0-9]{16,40}$")
         texts = set(columnar.pick(distinct.texts, long))
-        if len(texts) > len(np.unique(values[long])):
+        if (texts and key_name) or len(texts) > len(np.unique(values[long])):
             return "Numbers too long to tell apart as measurements."
+    if values[present].min() >= 1e7 and columnar.matching(distinct.texts, _PHONE)[present].all():
+        return "Long numbers after a plus sign are telephone numbers."
     if len(values) > columnar.FEW and not distinct.texts.str.starts_with("0").any():
         return None
     padded = columnar.matching(distinct.texts, ZERO_PADDED) & present

@@ -7,18 +7,18 @@ import polars as pl
 
 from foldwise.contract.datasets import ReadAs
 from foldwise.ingest.grid import Grid, Task, damaged, no_rows
-from foldwise.ingest.parquet_footer import read_footer
+from foldwise.ingest.parquet_size import read_sizes
 
 
 def read_parquet(path: Path, task: Task) -> Grid:
     """The file's columns, with structs flattened."""
     try:
-        footer = read_footer(path)
+        sizes = read_sizes(path)
     except ValueError as error:
         raise damaged("Parquet", error) from None
-    task.check_size(footer.n_rows, footer.n_columns)
-    task.check_size(footer.n_values, 1)
-    task.check_inflated(footer.n_bytes)
+    task.check_size(sizes.n_rows, sizes.n_columns)
+    task.check_size(sizes.n_values, 1)
+    task.check_inflated(sizes.n_bytes)
     grid = Grid([], [], ReadAs(format="parquet"))
     try:
         frame = pl.read_parquet(path, glob=False, hive_partitioning=False)

@@ -68,4 +68,4 @@ def valued_columns(rows: list[Row]) -> list[int]:
     found = {
         index: kinds(column_of(lower, index)) for index in {*every[:PROBED_COLUMNS], *every[-3:]}
     }
-    return sorted(index for index, cells in found.items() if cells["value"] > 2 * cells["word"])
+    return sorted(at for at, cells in found.items() if cells["value"] >= max(1, 2 * cells["word"]))

@@ -2,17 +2,19 @@
 
 import json
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
 import polars as pl
 
+from foldwise.cells.numbers import EXACT_INTEGERS
 from foldwise.cells.text import spell
 from foldwise.contract.datasets import ReadAs
 from foldwise.errors import InvalidInput, quoted
 from foldwise.ingest.decoding import Text
-from foldwise.ingest.grid import BATCH_CELLS, Grid, Task, no_rows
+from foldwise.ingest.grid import BATCH_CELLS, Grid, Task, listing, no_rows
 from foldwise.ingest.names import headerless_names
 
 # Comments and code fences come along when JSON is copied from a page.
@@ -84,14 +86,17 @@ def _rows(document: str, grid: Grid, task: Task) -> Iterator[Any]:
 
 def _unwrap(top: dict[str, Any], task: Task) -> Iterable[Any]:
     """The rows of a lone object: records under a key, pandas' layouts, or itself."""
+    plain = [key for key, value in top.items() if not isinstance(value, list | dict)]
+    if task.like and len(task.like.rules.keys() & plain) * 2 >= len(top):
+        return [top]
     lists = {key: value for key, value in top.items() if isinstance(value, list) and value}
     if isinstance(top.get("columns"), list) and isinstance(lists.get("data", [0])[0], list):
         return [[str(name) for name in top["columns"]], *top["data"]]
-    tables = [key for key, value in lists.items() if isinstance(value[0], dict)]
-    if usual := [key for key in _WRAPPERS if key in tables] or tables[: len(tables) == 1]:
-        return lists[usual[0]]
+    tables = dict(_tables(top))
+    if usual := [key for key in _WRAPPERS if key in tables] or list(tables)[: len(tables) == 1]:
+        return tables[usual[0]]
     if tables:
-        raise _invalid(f"it holds several tables, such as {quoted(tables[0])}")
+        raise _invalid(f"it holds several tables, such as {listing(tables, 2)}")
     if top.keys() == {"columns"} and isinstance(top["columns"], dict):
         return _unwrap(top["columns"], task)
     if top and len(lists) == len(top):
@@ -100,11 +105,34 @@ def _unwrap(top: dict[str, Any], task: Task) -> Iterable[Any]:
         return (dict(zip(top, row, strict=True)) for row in zip(*lists.values(), strict=True))
     inner = list(top.values())
     if inner and all(isinstance(value, dict) for value in inner):
-        if all(key.isdigit() for key in top) and not all(key.isdigit() for key in inner[0]):
+        if _keyed_by_row(top, task):
             return inner
         if all(value.keys() == inner[0].keys() for value in inner):
             return ({name: cells[key] for name, cells in top.items()} for key in inner[0])
     return [top]
+
+
+def _tables(top: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, list[Any]]]:
+    """The arrays of objects, at any depth, by their path."""
+    for key, value in top.items():
+        if isinstance(value, dict):
+            yield from _tables(value, f"{prefix}{key}.")
+        elif isinstance(value, list) and value and isinstance(value[0], dict):
+            yield prefix + key, value
+
+
+def _keyed_by_row(top: dict[str, dict[str, Any]], task: Task) -> bool:
+    """Whether an object of objects holds rows, not columns, whose cells would be of one kind."""
+    first = next(iter(top.values()))
+    if all(key.isdigit() for key in first):
+        return False
+    if task.like and task.like.rules.keys() & first.keys():
+        return True
+    mixed = (
+        len({type(cell) is str for cell in cells.values() if cell is not None}) > 1
+        for cells in top.values()
+    )
+    return all(key.isdigit() for key in top) or all(mixed)
 
 
 def _named(rows: Iterator[Any], grid: Grid, task: Task) -> Iterator[Any]:
@@ -140,7 +168,7 @@ def _flatten(record: dict[str, Any], prefix: str, flat: dict[str, Any]) -> dict[
 
 def _fill(grid: Grid, rows: Iterator[Any], task: Task) -> None:
     chunks: dict[str, list[pl.Series]] = {}
-    with_lists: set[str] = set()
+    seen: dict[str, set[type]] = defaultdict(set)
     n_rows = 0
     while batch := list(islice(rows, max(1, BATCH_CELLS // (len(chunks) or BATCH_CELLS // 100)))):
         for index, row in enumerate(batch):
@@ -152,8 +180,7 @@ def _fill(grid: Grid, rows: Iterator[Any], task: Task) -> None:
         task.check_size(n_rows + len(batch), len(names))
         for name in names:
             cells = [row.get(name) for row in batch]
-            if list in (kinds := frozenset(map(type, cells)) - {type(None)}):
-                with_lists.add(name)
+            seen[name] |= (kinds := frozenset(map(type, cells)) - {type(None)})
             if name not in chunks:
                 name.encode()  # Refuses half a surrogate pair.
                 chunks[name] = [pl.Series(dtype=pl.Null).extend_constant(None, n_rows)]
@@ -164,8 +191,10 @@ def _fill(grid: Grid, rows: Iterator[Any], task: Task) -> None:
         column = _join(parts)
         if name in parents and not column.count():  # An object that is null in some records.
             continue
-        if name in with_lists:
+        if list in seen[name]:
             grid.declared[len(grid.names)] = "text"
+        if float in seen[name]:
+            grid.with_fractions.add(len(grid.names))
         grid.names.append(name)
         grid.columns.append(column)
     if not grid.names:
@@ -173,7 +202,7 @@ def _fill(grid: Grid, rows: Iterator[Any], task: Task) -> None:
 
 
 def _series(cells: list[Any], kinds: frozenset[type]) -> pl.Series:
-    if int in kinds and any(type(cell) is int and abs(cell) >= 2**53 for cell in cells):
+    if int in kinds and any(type(cell) is int and abs(cell) >= EXACT_INTEGERS for cell in cells):
         kinds |= {str}
     if kinds in _DTYPES:
         return pl.Series(cells, dtype=_DTYPES[kinds])

@@ -15,6 +15,7 @@ from foldwise.ingest.unpack import blocks
 
 _LINE_FEED, _RETURN = b"\n\r"
 _LONGEST_LINE = 2**24
+_MOST_ODD_ROWS = 100_000
 
 
 @dataclass(frozen=True)
@@ -22,12 +23,13 @@ class Shape:
     """Counts over the rows of a file. A quoted cell may span lines."""
 
     n_rows: int
-    n_lines: int
-    n_delimiters: int
     n_trailing_blanks: int
+    spans_lines: bool
+    # How many cells each row has that has too few. There are none where rows span lines.
+    short_rows: dict[int, int]
 
 
-def survey(path: Path, dialect: Dialect, skip_lines: int) -> Shape | None:
+def survey(path: Path, dialect: Dialect, skip_lines: int, width: int) -> Shape | None:
     """The shape below the first lines of a UTF-8 file, or None if anything is irregular."""
     if dialect.escape or dialect.delimiter == " " or not dialect.delimiter.isascii():
         return None
@@ -35,6 +37,7 @@ def survey(path: Path, dialect: Dialect, skip_lines: int) -> Shape | None:
     borders = np.zeros(256, dtype=bool)
     borders[[delimiter, _LINE_FEED, _RETURN, ord(dialect.quote or "\n")]] = True
     n_rows = n_lines = n_delimiters = 0
+    odd_rows: dict[int, int] = {}
     in_quotes = False
     block = b""
     with path.open("rb") as stream:
@@ -66,9 +69,23 @@ def survey(path: Path, dialect: Dialect, skip_lines: int) -> Shape | None:
                 in_quotes = not outside[-1]
                 n_ends = int(np.count_nonzero(line_ends & outside))
                 delimiters &= outside
+            if (count := int(np.count_nonzero(delimiters))) != n_ends * (width - 1):
+                before = np.flatnonzero(delimiters).searchsorted(np.flatnonzero(line_ends))
+                n_cells = np.diff(before, prepend=0) + 1
+                odd = np.flatnonzero(n_cells != width)
+                odd_rows.update(zip((odd + n_rows).tolist(), n_cells[odd].tolist(), strict=True))
+                if len(odd_rows) > _MOST_ODD_ROWS:
+                    return None
             n_rows += n_ends
-            n_delimiters += int(np.count_nonzero(delimiters))
+            n_delimiters += count
     if in_quotes:
         return None
     n_blanks = max(block[len(block.rstrip(b"\r\n")) :].count(b"\n") - 1, 0)
-    return Shape(n_rows - n_blanks, n_lines - n_blanks, n_delimiters, n_blanks)
+    n_rows, spans_lines = n_rows - n_blanks, n_lines > n_rows
+    if spans_lines:  # Rows were not counted one by one, so only the total tells.
+        return Shape(n_rows, n_blanks, True, {}) if n_delimiters == n_rows * (width - 1) else None
+    odd_rows = {row: n_cells for row, n_cells in odd_rows.items() if row < n_rows}
+    # Polars pads every short row, so a file of little else could be made to fill the memory.
+    if max(odd_rows.values(), default=0) > width or len(odd_rows) * 2 > n_rows:
+        return None
+    return Shape(n_rows, n_blanks, False, odd_rows)

@@ -7,15 +7,19 @@ import polars as pl
 from foldwise.cells.moments import spell_moment
 from foldwise.cells.rule import CellRule
 from foldwise.contract.datasets import ReadOptions
+from foldwise.errors import quoted
 from foldwise.ingest.distinct import Distinct, attempt
-from foldwise.ingest.grid import Reading
+from foldwise.ingest.grid import Grid, Reading
 from foldwise.ingest.notation import agreed, settle, weigh
 
 
-def respell(
-    cells: dict[str, pl.Series], options: ReadOptions, like: Reading
-) -> dict[str, pl.Series]:
+def respell(grid: Grid, options: ReadOptions, like: Reading) -> dict[str, pl.Series]:
     """The cells, with those that the training rule would misread spelled in one way only."""
+    cells = {
+        name: column.cast(pl.String) if column.dtype == pl.Categorical else column
+        for name, column in zip(grid.names, grid.columns, strict=True)
+    }
+    with_fractions = {grid.names[index] for index in grid.with_fractions}
     columns = {
         name: Distinct.of(column, like.rules[name])
         for name, column in cells.items()
@@ -23,7 +27,7 @@ def respell(
         and like.rules[name].type in ("numeric", "datetime")
         and column.dtype == pl.String
     }
-    evidence = {name: weigh(distinct) for name, distinct in columns.items()}
+    evidence = {name: weigh(each, name in with_fractions) for name, each in columns.items()}
     shared = agreed(evidence.values())
     for name, distinct in columns.items():
         own, trained = evidence[name], like.rules[name]
@@ -32,6 +36,13 @@ def respell(
         if other_order or (trained.type == "numeric" and rule != trained):
             texts = [_plain(text, rule) for text in distinct.texts.to_list()]
             cells[name] = distinct.expand(pl.Series(texts, dtype=pl.String))
+        if other_order and own.either_date and options.day_first is None:
+            grid.warn(
+                "ambiguous_date",
+                f"This file's dates have the {'day' if rule.day_first else 'month'} first, unlike "
+                f"the training file's, and {quoted(own.either_date)} in column {quoted(name)} is "
+                "read so too. The `day_first` option sets the order.",
+            )
     return cells
 
 

@@ -16,7 +16,7 @@ from foldwise.ingest.formats import read_grid
 from foldwise.ingest.grid import Reading, Task, listing
 from foldwise.ingest.respell import respell
 
-__all__ = ["Reading", "Table", "read_cells", "read_table"]
+__all__ = ["Cells", "Reading", "Table", "read_cells", "read_table"]
 
 _SAME_WARNINGS = 5
 
@@ -35,6 +35,14 @@ class Table:
         buffer = io.BytesIO()
         self.frame.write_parquet(buffer, compression="lz4", statistics=False)
         return buffer.getvalue()
+
+
+class Cells(dict[str, pl.Series]):
+    """Raw cells by column name. The warnings name any rows of the file that are not among them."""
+
+    def __init__(self, columns: dict[str, pl.Series], warnings: list[Notice]) -> None:
+        super().__init__(columns)
+        self.warnings = warnings
 
 
 def read_table(
@@ -66,11 +74,10 @@ def read_table(
 
 def read_cells(
     path: Path, options: ReadOptions, limits: Limits, like: Reading, target: str | None = None
-) -> dict[str, pl.Series]:
-    """The raw cells by column name. `target` is the column that a headerless file may lack."""
+) -> Cells:
+    """The cells to predict from. `target` is the column that a headerless file may lack."""
     grid = read_grid(path, Task(options, limits, like, predicting=True, target=target))
-    columns = (c.cast(pl.String) if c.dtype == pl.Categorical else c for c in grid.columns)
-    return respell(dict(zip(grid.names, columns, strict=True)), options, like)
+    return Cells(respell(grid, options, like), grid.warnings)
 
 
 def _condensed(notices: Iterable[Notice]) -> list[Notice]:

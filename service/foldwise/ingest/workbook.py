@@ -6,7 +6,6 @@ import fastexcel
 import numpy as np
 import polars as pl
 
-from foldwise.contract.base import Notice
 from foldwise.contract.datasets import ReadAs
 from foldwise.errors import InvalidInput, quoted, suggestion
 from foldwise.ingest.grid import Grid, Task, damaged, listing, no_rows
@@ -14,17 +13,26 @@ from foldwise.ingest.layout import HEAD_ROWS, find_layout
 from foldwise.ingest.margins import trim_margins
 from foldwise.ingest.workbook_size import check_workbook
 
+# The reader gives all of these as blanks, so their columns are not known.
+_BLANKS = {
+    "missing_markers": "cell(s) that hold an error such as #DIV/0!, which are missing.",
+    "unsaved_formulas": "formula(s) without a saved value, which are missing. Open it in a "
+    "spreadsheet program and save it again.",
+    "merged_cells": "cell(s) merged over several rows. Only the first row has the value; if the "
+    "others need it, unmerge the cells and fill them.",
+}
+
 
 def read_workbook(path: Path, task: Task) -> Grid:
     """The table on the sheet that the user named, else on the first visible one with a table."""
-    n_errors = check_workbook(path, task)
+    blanks = check_workbook(path, task)
     try:
         book = fastexcel.read_excel(path)
         sheet = _choose_sheet(book, task)
         # Guessed types turn text such as NA into null, and text rounds numbers to nine places.
-        texts = sheet.to_polars()
-        numbers = book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes="float")
-        columns = [_exact(*pair) for pair in zip(texts, numbers.to_polars(), strict=True)]
+        strings = sheet.to_polars()
+        floats = book.load_sheet(sheet.name, header_row=None, skip_rows=0, dtypes="float")
+        columns = [_exact(*pair) for pair in zip(strings, floats.to_polars(), strict=True)]
     except (fastexcel.FastExcelError, pl.exceptions.PolarsError) as error:
         raise damaged("xlsx", error) from None
     if not columns:
@@ -33,20 +41,24 @@ def read_workbook(path: Path, task: Task) -> Grid:
     layout = find_layout([[cell or "" for cell in row] for row in head.rows()], task)
     grid = layout.grid(ReadAs(format="xlsx", sheet=sheet.name))
     grid.columns = [column.slice(layout.first_row) for column in columns]
-    grid.lines = np.arange(layout.first_row, texts.height) + 1
+    grid.lines = np.arange(layout.first_row, strings.height) + 1
     trim_margins(grid, task)
-    grid.columns = [_typed(column) for column in grid.columns]
-    if n_errors:  # The reader gives them as blanks, so their columns are not known.
-        detail = (
-            f"{n_errors:,} cell(s) of the workbook hold an error such as #DIV/0!, and are missing."
-        )
-        grid.warnings.append(Notice(code="missing_markers", detail=detail))
+    for index, texts in enumerate(grid.columns):
+        numbers = texts.cast(pl.Float64, strict=False)
+        if (numbers % 1 > 0).any():
+            grid.with_fractions.add(index)
+            if numbers.count() == texts.count():
+                grid.columns[index] = numbers
+        elif texts.count() and texts.drop_nulls().is_in(["true", "false"]).all():
+            grid.columns[index] = texts == "true"
+    for code, count in blanks.items():
+        grid.warn(code, f"The workbook has {count:,} {_BLANKS[code]}")
     if task.options.sheet is None and len(book.sheet_names) > 1:
         detail = (
             f"The workbook has the sheets {listing(book.sheet_names)}, and {quoted(sheet.name)} "
             "was read. The `sheet` option picks another."
         )
-        grid.warnings.append(Notice(code="sheet_chosen", detail=detail))
+        grid.warn("sheet_chosen", detail)
     return grid
 
 
@@ -80,11 +92,3 @@ def _exact(texts: pl.Series, numbers: pl.Series) -> pl.Series:
     rounded = (texts.cast(pl.Float64, strict=False) != numbers) & numbers.is_finite()
     exact = numbers.cast(pl.String).zip_with(rounded.fill_null(False), texts)
     return exact.str.strip_prefix("1899-12-31 ").alias(texts.name)
-
-
-def _typed(texts: pl.Series) -> pl.Series:
-    """Booleans and fractions as such, so that no decimal mark is in doubt."""
-    if texts.drop_nulls().is_in(["true", "false"]).all() and texts.count():
-        return texts == "true"
-    numbers = texts.cast(pl.Float64, strict=False)
-    return numbers if numbers.count() == texts.count() and (numbers % 1 > 0).any() else texts

@@ -3,6 +3,7 @@
 import re
 import zipfile
 from array import array
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,13 +14,21 @@ from foldwise.ingest.unpack import ARCHIVE_ERRORS, blocks, open_zip
 _FILLED_CELL = re.compile(rb"""\sr=["']([A-Za-z]{1,9})([0-9]{1,12})["'][^<>]*+(?<!/)>(?!</)""")
 _SHARED_TEXT = re.compile(rb"""\st=["']s["'][^<>]*+>\s*+<[\w:]{1,20}>([0-9]{1,12})<""")
 _TEXT_END = re.compile(rb"</(?:\w{1,20}:)?si>|<(?:\w{1,20}:)?si/>")
+_BLANKS = {
+    "missing_markers": re.compile(rb' t="e"'),
+    # A formula whose value is the empty text has a type, and is no fault.
+    "unsaved_formulas": re.compile(
+        rb'<c r="\w++"(?: s="\d++")?><f[^<]*+</f>(?:<v ?/>|<v></v>|</c>)'
+    ),
+    "merged_cells": re.compile(rb'<mergeCell ref="[A-Z]++(\d++):[A-Z]++(?!\1")'),
+}
 _TAG_BYTES = 256
 # A sheet that spans more cells than this must fill one in a hundred.
 _SPARSE_CELLS = 5_000_000
 
 
-def check_workbook(path: Path, task: Task) -> int:
-    """Refuse a workbook that inflates past a limit; else count its error cells."""
+def check_workbook(path: Path, task: Task) -> Counter[str]:
+    """Refuse a workbook past a limit; else count the cells that read as blank, by warning code."""
     try:
         with open_zip(path) as archive:
             members = archive.infolist()
@@ -29,7 +38,7 @@ def check_workbook(path: Path, task: Task) -> int:
                 if member.filename.lower().endswith("sharedstrings.xml"):
                     lengths = _text_lengths(archive, member)
             # Reading every member also proves its stated size, by its checksum.
-            return sum(_check_sheet(archive, member, lengths, task) for member in members)
+            return sum((_check_sheet(archive, each, lengths, task) for each in members), Counter())
     except InvalidInput:
         raise
     except ARCHIVE_ERRORS as error:
@@ -60,15 +69,18 @@ def _text_lengths(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> "array[i
 
 def _check_sheet(
     archive: zipfile.ZipFile, member: zipfile.ZipInfo, lengths: "array[int]", task: Task
-) -> int:
-    n_filled = n_errors = n_rows = n_columns = n_bytes = 0
+) -> Counter[str]:
+    blanks: Counter[str] = Counter()
+    n_filled = n_rows = n_columns = n_bytes = 0
     long_texts = max(lengths, default=0) > _TAG_BYTES
     for piece in _pieces(archive, member):
-        if "worksheets/" not in member.filename or not (cells := _FILLED_CELL.findall(piece)):
+        if "worksheets/" not in member.filename:
+            continue
+        blanks.update({code: len(pattern.findall(piece)) for code, pattern in _BLANKS.items()})
+        if not (cells := _FILLED_CELL.findall(piece)):
             continue
         letters, numbers = zip(*cells, strict=True)
         n_filled += len(cells)
-        n_errors += piece.count(b' t="e"')
         n_rows = max(n_rows, *map(int, set(numbers)))
         n_columns = max(n_columns, *map(_column_number, set(letters)))
         task.check_size(n_rows - 1, n_columns)
@@ -82,7 +94,7 @@ def _check_sheet(
             f"The sheet in {quoted(member.filename)} reaches row {n_rows:,} and column "
             f"{n_columns:,}, but only {n_filled:,} cells are filled. Delete the stray ones.",
         )
-    return n_errors
+    return blanks
 
 
 def _column_number(letters: bytes) -> int:

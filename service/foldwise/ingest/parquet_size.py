@@ -1,9 +1,10 @@
-"""The sizes in a Parquet file's footer, which polars does not expose.
+"""The sizes that a Parquet file states, which polars does not expose.
 
-The footer is a FileMetaData struct of parquet.thrift, in Thrift's compact protocol.
+The footer is a FileMetaData struct of parquet.thrift, in Thrift's compact protocol. A reader
+allocates by each page's own PageHeader, so those are summed, and not the footer's totals.
 """
 
-import os
+import mmap
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -16,7 +17,7 @@ _DEEPEST = 40
 
 
 @dataclass(frozen=True)
-class Footer:
+class Sizes:
     """Values count the items of lists too, and bytes are those before compression."""
 
     n_rows: int
@@ -25,26 +26,43 @@ class Footer:
     n_bytes: int
 
 
-def read_footer(path: Path) -> Footer:
-    """The footer's totals. Raises ValueError if there is no sound one."""
-    with path.open("rb") as stream:
-        size = stream.seek(0, os.SEEK_END)
-        stream.seek(max(size - 8, 0))
-        tail = stream.read()
-        length = int.from_bytes(tail[:4], "little")
-        if tail[4:] != b"PAR1" or length > min(size - 12, _LONGEST_FOOTER):
+def read_sizes(path: Path) -> Sizes:
+    """The file's totals. Raises ValueError if its footer or a page's header is not sound."""
+    with path.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        end = len(data) - 8
+        length = int.from_bytes(data[-8:-4], "little")
+        if data[-4:] != b"PAR1" or length > min(end - 4, _LONGEST_FOOTER):
             raise ValueError("its footer is missing or encrypted")
-        stream.seek(size - 8 - length)
-        data = iter(stream.read(length))
-    try:
-        file = _value(data, _STRUCT)
-        chunks = [chunk[3] for group in file[4] for chunk in group[1]]
-        counts = [[group[3] for group in file[4]], *([c[key] for c in chunks] for key in (5, 6))]
-        if any(count < 0 for each in counts for count in each) or sum(counts[0]) != file[3]:
-            raise ValueError("the counts in its footer disagree")
-        return Footer(file[3], _count_leaves(file[2]), sum(counts[1]), sum(counts[2]))
-    except (StopIteration, LookupError, TypeError, AttributeError, RecursionError):
-        raise ValueError("its footer is damaged") from None
+        try:
+            return _sizes(_value(iter(data[end - length : end]), _STRUCT), data)
+        except (StopIteration, LookupError, TypeError, AttributeError, RecursionError):
+            raise ValueError("its footer is damaged") from None
+
+
+def _sizes(file: dict[int, Any], data: mmap.mmap) -> Sizes:
+    rows = [group[3] for group in file[4]]
+    chunks = [chunk[3] for group in file[4] for chunk in group[1]]
+    lengths = [chunk[7] for chunk in chunks]
+    if min(rows + lengths, default=0) < 0 or sum(rows) != file[3] or sum(lengths) > len(data):
+        raise ValueError("the counts in its footer disagree")
+    totals = [_sum_pages(chunk, data) for chunk in chunks]
+    n_values, n_bytes = (sum(total[at] for total in totals) for at in (0, 1))
+    return Sizes(file[3], _count_leaves(file[2]), n_values, n_bytes)
+
+
+def _sum_pages(chunk: dict[int, Any], data: mmap.mmap) -> tuple[int, int]:
+    """The values and bytes of a column chunk, which starts with its dictionary if it has one."""
+    at = chunk.get(11) or chunk[9]
+    end, n_values, n_bytes = at + chunk[7], 0, 0
+    while at < end:
+        data.seek(min(max(at, 0), len(data)))
+        page = _value(iter(data.read_byte, None), _STRUCT)
+        # Fields 5 and 8 describe the two versions of a data page.
+        values = (page.get(5) or page.get(8) or {1: 0})[1]
+        if min(values, page[2], page[3]) < 0:
+            raise ValueError("a page's header is damaged")
+        n_values, n_bytes, at = n_values + values, n_bytes + page[2], data.tell() + page[3]
+    return n_values, n_bytes
 
 
 def _count_leaves(schema: list[dict[int, Any]]) -> int:
