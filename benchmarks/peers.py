@@ -12,7 +12,7 @@ import numpy as np
 from joblib import Parallel, delayed
 from sklearn.base import clone
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.model_selection import PredefinedSplit
+from sklearn.model_selection import PredefinedSplit, cross_validate
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
@@ -49,11 +49,15 @@ def cross_validators(
         scores = [score for score in scores if score is not None]
         return np.reshape(scores, (len(points), -1)).mean(axis=1).max()
 
-    ways = {}
+    def plainly() -> float:
+        estimator.fit(*data)
+        return cross_validate(estimator, *data, cv=splits)["test_score"].mean()
+
+    if data[0].size < 5_000 and not grid:  # Any pool is slower on so little.
+        return {f"{name}, `cross_validate`": plainly}
+    ways = {"its own threads": {"n_jobs": 1}}
     if name != "intelex":
         ways = {"threads": {"n_jobs": -1, "prefer": "threads"}, "processes": {"n_jobs": -1}}
-    if name == "intelex" or data[0].size < 50_000:
-        ways["one process"] = {"n_jobs": 1}
     return {f"{name}, {way}": partial(run, **pool) for way, pool in ways.items()}
 
 

@@ -82,11 +82,12 @@ def test_other_held_out_rows_cannot_change_a_rows_prediction(learner, n_shops):
 
 
 def test_random_labels_score_near_chance(learner):
-    table = varied_table(900).drop("part").with_columns(pl.col("y").shuffle(seed=2))
-    scores = metrics(run(table, learner, evaluation={"folds": 3})).test
-    # Three standard errors.
-    assert scores["accuracy"].value == pytest.approx(1 / 3, abs=0.047)
-    assert scores["roc_auc"].value == pytest.approx(0.5, abs=0.045)
+    table = varied_table(900).drop("part")
+    shuffled = [table.with_columns(pl.col("y").shuffle(seed=seed)) for seed in range(4)]
+    scores = [metrics(run(one, learner, evaluation={"folds": 3})).test for one in shuffled]
+    # Three standard errors. Rows predict each other, which up to doubles the binomial variance.
+    assert np.mean([one["accuracy"].value for one in scores]) == pytest.approx(1 / 3, abs=0.033)
+    assert np.mean([one["roc_auc"].value for one in scores]) == pytest.approx(0.5, abs=0.033)
 
 
 def test_real_labels_score_above_chance(learner):

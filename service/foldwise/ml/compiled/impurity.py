@@ -12,6 +12,9 @@ from foldwise.ml.compiled.layout import Growth, Integers, Node, Tally
 GINI, ENTROPY, GAIN_RATIO, ERROR = range(4)
 NO_SPLIT = -np.inf
 
+Terms = tuple[int, float]
+"""A sum over classes. A criterion uses the whole number if it can, which adds up faster."""
+
 
 @step
 def measure_node(n_slots: int, size: int, n_members: int, growth: Growth, tally: Tally) -> Node:
@@ -25,7 +28,7 @@ def measure_node(n_slots: int, size: int, n_members: int, growth: Growth, tally:
 @step
 def set_purity(counts: Integers, n_slots: int, size: int, growth: Growth) -> float:
     """The purity of rows with these class counts; 0 if they have one class."""
-    terms = 0.0
+    terms = (0, 0.0)
     for slot in range(n_slots):
         terms = _add_term(growth.criterion, terms, counts[slot], growth)
     return _purity(growth.criterion, terms, size, growth)
@@ -75,7 +78,7 @@ def less_luck(gain: float, n_choices: int, n_rows: int, node: Node) -> float:
 
 @step
 def _two_way_purity(criterion: int, n_left: int, node: Node, growth: Growth, tally: Tally) -> float:
-    left = right = 0.0
+    left = right = (0, 0.0)
     for slot in range(node.n_slots):
         left = _add_term(criterion, left, tally.left[slot], growth)
         right = _add_term(criterion, right, tally.total[slot] - tally.left[slot], growth)
@@ -84,18 +87,20 @@ def _two_way_purity(criterion: int, n_left: int, node: Node, growth: Growth, tal
 
 
 @step
-def _add_term(criterion: int, terms: float, count: int, growth: Growth) -> float:
+def _add_term(criterion: int, terms: Terms, count: int, growth: Growth) -> Terms:
+    whole, real = terms
     if criterion == GINI:
-        return terms + float(count) * float(count)
+        return whole + count * count, real
     if criterion == ERROR:
-        return max(terms, float(count))
-    return terms + float(growth.x_log_x[np.uint64(count)])
+        return max(whole, count), real
+    return whole, real + float(growth.x_log_x[np.uint64(count)])
 
 
 @step
-def _purity(criterion: int, terms: float, size: int, growth: Growth) -> float:
+def _purity(criterion: int, terms: Terms, size: int, growth: Growth) -> float:
+    whole, real = terms
     if criterion == GINI:
-        return terms / size - size
+        return whole / size - size
     if criterion == ERROR:
-        return terms - size
-    return terms - float(growth.x_log_x[np.uint64(size)])
+        return float(whole - size)
+    return real - float(growth.x_log_x[np.uint64(size)])

@@ -21,6 +21,9 @@ from foldwise.ml.compiled.layout import (
 from foldwise.ml.compiled.midpoint import midpoint
 from foldwise.ml.compiled.node_split import Split
 
+BLOCK = 64
+"""Members are tested a word of bits at a time and then moved, so that no test waits on a move."""
+
 
 @step
 def split_numbers(
@@ -30,15 +33,18 @@ def split_numbers(
     ranks = ranked.ranks[split.feature]
     missing_is_high = split.missing_branch == 1
     n_low = low_size = 0
-    for index in range(len(members)):
-        level = np.int64(ranks[members[index].row])
-        is_low = (level <= split.low) & ~((level == MISSING_LEVEL) & missing_is_high)
-        low_size += members[index].weight * is_low
-        n_low = _place(members, index, is_low, n_low, search.spare)
+    for first in range(0, len(members), BLOCK):
+        block, stays = members[first : first + BLOCK], 0
+        for index in range(len(block)):
+            level = np.int64(ranks[block[index].row])
+            is_low = (level <= split.low) & ~((level == MISSING_LEVEL) & missing_is_high)
+            low_size += block[index].weight * is_low
+            stays |= int(is_low) << index
+        n_low = _place(members, first, stays, n_low, search.spare)
     _append_spare(members, n_low, search)
 
-    first = ranked.level_start[split.feature]
-    low, high = ranked.level_value[first + split.low], ranked.level_value[first + split.high]
+    values = ranked.level_value[ranked.level_start[split.feature] :]
+    low, high = values[split.low], values[split.high]
     record.kind, record.cut = THRESHOLD, np.float64(midpoint(low, high)).view(np.uint64)
     heavier_branch = 2 * low_size < record.size
     record.missing_branch = heavier_branch if split.missing_branch < 0 else split.missing_branch
@@ -69,9 +75,11 @@ def split_categories(
         _set_branch(named, 1, search)
 
     n_others = 0
-    for index in range(len(members)):
-        is_other = search.branch_of[ranks[members[index].row]] == 0
-        n_others = _place(members, index, is_other, n_others, search.spare)
+    for first in range(0, len(members), BLOCK):
+        block, stays = members[first : first + BLOCK], 0
+        for index in range(len(block)):
+            stays |= int(search.branch_of[ranks[block[index].row]] == 0) << index
+        n_others = _place(members, first, stays, n_others, search.spare)
     _append_spare(members, n_others, search)
     record.missing_branch = search.branch_of[MISSING_LEVEL]
     _set_branch(named, 0, search)
@@ -115,13 +123,17 @@ def _set_branch(levels: NDArray[np.uint32], branch: int, search: Search) -> None
 
 
 @step
-def _place(members: Records, index: int, stays: Any, n_staying: int, spare: Records) -> int:
-    # Written to both sides, as a branch here would be mispredicted half the time.
+def _place(members: Records, first: int, stays: int, n_staying: int, spare: Records) -> int:
+    """Of the block from `first`, close up those with a bit in `stays` and put the rest aside."""
     whole, spare_whole = members.view(np.uint64), spare.view(np.uint64)
-    member = whole[index]
-    whole[np.uint64(n_staying)] = member
-    spare_whole[np.uint64(index - n_staying)] = member
-    return n_staying + int(stays)
+    for index in range(first, min(first + BLOCK, len(members))):
+        # Written to both sides, as a branch here would be mispredicted half the time.
+        member = whole[np.uint64(index)]
+        whole[np.uint64(n_staying)] = member
+        spare_whole[np.uint64(index - n_staying)] = member
+        n_staying += stays & 1
+        stays >>= 1
+    return n_staying
 
 
 @step

@@ -120,7 +120,7 @@ def new_tally(n_levels: int, n_classes: int) -> Tally:
         slot=np.zeros(n_classes, np.uint32),
         label=np.zeros(n_classes + 1, np.uint32),
         label_total=np.zeros(n_classes, np.int64),
-        total=np.zeros(n_classes, np.int64),
+        total=np.zeros(n_classes + 1, np.int64),
         left=np.zeros(n_classes, np.int64),
         cells=np.zeros(n_levels * n_classes, np.int32),
         seen=np.zeros(n_levels // 64 + 1, np.uint64),
