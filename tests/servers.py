@@ -47,6 +47,7 @@ class Process:
             **os.environ,
             **dict.fromkeys(["TMPDIR", "TEMP", "TMP"], str(self.temporary)),
             "XDG_DATA_HOME": str(self.folder / "data"),
+            "PYTHONDONTWRITEBYTECODE": "",  # Or each of many processes compiles the package.
             "PYTHONUNBUFFERED": "1",
             "PYTHONUTF8": "1",
             **{f"FOLDWISE_{name.upper()}": str(value) for name, value in settings.items()},

@@ -126,6 +126,13 @@ def test_an_unseen_category_is_predicted_with_a_warning(client, job):
     assert len(served["predictions"]) == 2
 
 
+def test_rows_that_a_file_loses_are_reported(client, job):
+    file = mixed_table(20).write_csv()
+    assert answer(post_predict(client, job, content=file))["warnings"] == []
+    served = answer(post_predict(client, job, content=f"{file}\nSource: our own records\n"))
+    assert (len(served["predictions"]), len(served["warnings"])) == (20, 1)
+
+
 def test_no_rows_give_no_predictions(client, job):
     assert predict(client, job, rows=[])["predictions"] == []
 

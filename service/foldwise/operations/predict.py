@@ -28,7 +28,8 @@ def from_file(service: Service, model_id: str, path: Path, options: PredictOptio
     like = training_file_reading(service, model_id)
     layout = ReadOptions(**options.model_dump(include=set(ReadOptions.model_fields)))
     cells = read_cells(path, layout, service.settings, like, model.header.target.name)
-    return _predict(service, model_id, model, cells, options.threshold)
+    predicted = _predict(service, model_id, model, cells, options.threshold)
+    return predicted.model_copy(update={"warnings": cells.warnings + predicted.warnings})
 
 
 def _predict(

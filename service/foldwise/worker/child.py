@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from contextlib import suppress
 from dataclasses import dataclass
@@ -14,6 +15,9 @@ import psutil
 if TYPE_CHECKING:
     from foldwise.contract.jobs import JobRequest
     from foldwise.ml.preparation.table import StoredTable
+
+NICENESS = 4
+"""Enough for requests to come first. At 10, a busy machine leaves a job a tenth of a core."""
 
 
 @dataclass(frozen=True)
@@ -37,8 +41,10 @@ def main(pipe: Connection, n_threads: int) -> None:
     """Run tasks until the pipe closes."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the whole group; the parent acts.
     # On Linux a thread inherits its priority, so this comes before the libraries start theirs.
-    with suppress(psutil.AccessDenied):
-        psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10))  # Windows, else.
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(NICENESS)
     threading.Thread(target=_die_with_parent, daemon=True).start()
 
     from foldwise.worker.running import Runner
