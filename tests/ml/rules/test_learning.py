@@ -56,8 +56,11 @@ def test_planted_rules_are_recovered(name):
 @pytest.mark.parametrize("seed", range(3))
 def test_description_length_keeps_noise_out_of_the_rules(seed):
     train = planted(noise=0.05, seed=seed)
-    assert conditions_for("k1", fit("covering_rules", train), train) == PLANTED
-    assert len(conditions_for("k1", fit("covering_rules", train, pruning="none"), train)) > 10
+    pruned, unpruned = (
+        fit("covering_rules", train, ordering="class", pruning=one) for one in ("mdl", "none")
+    )
+    assert conditions_for("k1", pruned, train) == PLANTED
+    assert len(conditions_for("k1", unpruned, train)) > 10
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Which training rows a clause or a rule covers."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +26,7 @@ class Coverage:
         self._n_bytes = (len(sample.rows) + 63) // 64 * 8
         self._columns: dict[int, Floats] = {}
         self._passing: dict[Clause, Rows] = {}
+        self._has_gaps: dict[Hashable, bool] = {}
 
     def passing(self, clause: Clause) -> Rows:
         rows = self._passing.get(clause)
@@ -51,7 +52,14 @@ class Coverage:
         """As compiled code takes them."""
         return np.frombuffer(rows.to_bytes(self._n_bytes, "little"), np.uint64)
 
-    def subject(self, clause: Clause) -> Floats:
+    def has_gaps(self, clause: Clause) -> bool:
+        """Whether what the clause tests is missing in any row."""
+        key = clause.terms or clause.feature
+        if key not in self._has_gaps:
+            self._has_gaps[key] = bool(np.isnan(self._subject(clause)).any())
+        return self._has_gaps[key]
+
+    def _subject(self, clause: Clause) -> Floats:
         """What the clause tests, for each row."""
         if not clause.terms:
             return self._column(clause.feature)
@@ -67,7 +75,7 @@ class Coverage:
         return self._columns[feature]
 
     def _test(self, clause: Clause) -> NDArray[np.bool_]:
-        values = self.subject(clause)
+        values = self._subject(clause)
         if clause.operator in ("<=", ">"):
             passes = values <= clause.threshold
         else:

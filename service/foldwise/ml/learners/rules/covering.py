@@ -1,6 +1,6 @@
 """Sequential covering, and RIPPER's passes that revise what it found."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -14,7 +14,7 @@ from foldwise.ml.learners.rules.search import RuleSearch
 Pruning = Literal["none", "holdout", "mdl"]
 
 SURPLUS_BITS = 64
-"""Covering stops when the description is this much longer than the shortest so far."""
+"""A class is finished when its latest rules have made the description this much longer."""
 
 ATTEMPTS = 3
 """One draw of the holdout can be unlucky, so a class is given up only after this many."""
@@ -36,37 +36,33 @@ class Covering:
         return rules
 
     def _extend(self, rules: list[Rule]) -> list[Rule]:
-        """Append rules for the rows that `rules` leave uncovered."""
+        """Append the best rule of any class, again and again, for the rows still uncovered."""
         task, rules = self._task, list(rules)
         outcome = task.heads(rules)[-1]
-        shortest = task.description_length(outcome)
-        for rule in self._cover(without(task.rows, outcome.covered)):
-            outcome = outcome.then(task.outcome(rule))
+        left = without(task.rows, outcome.covered)
+        surplus = dict.fromkeys(task.labels, 0.0)
+        offers = self._offers(task.labels, left)
+        while offers:
+            best = max(offers, key=lambda rule: self._search.quality(rule, left))
+            longer = outcome.then(task.outcome(best))
             if self._pruning == "mdl":
-                length = task.description_length(outcome)
-                shortest = min(shortest, length)
-                if length > shortest + SURPLUS_BITS:
-                    break
-            rules.append(rule)
+                rise = task.description_length(longer) - task.description_length(outcome)
+                surplus[best.label] = max(surplus[best.label] + rise, 0.0)
+            if surplus[best.label] > SURPLUS_BITS:
+                offers.remove(best)
+                continue
+            rules.append(best)
+            taken = left & longer.covered
+            outcome, left = longer, left ^ taken
+            # Growing every class's rule again would multiply the cost by the number of classes.
+            stale = [rule.label for rule in offers if taken & task.outcome(rule).covered]
+            offers = [rule for rule in offers if rule.label not in stale] + self._offers(
+                stale, left
+            )
         return rules
 
-    def _cover(self, left: Rows) -> Iterator[Rule]:
-        """The best rule of any class, again and again, on the rows that are still uncovered."""
-        offers: dict[int, Rule] = {}
-        stale = list(self._task.labels)
-        while True:
-            offers |= {label: rule for label in stale if (rule := self._propose(label, left))}
-            if not offers:
-                return
-            best = next(iter(offers.values()))
-            if len(offers) > 1:
-                best = max(offers.values(), key=lambda rule: self._search.quality(rule, left))
-            yield best
-            taken = left & self._coverage.covered(best.clauses)
-            left ^= taken
-            # Growing every class's rule again would multiply the cost by the number of classes.
-            stale = [at for at, rule in offers.items() if taken & self._task.outcome(rule).covered]
-            offers = {label: rule for label, rule in offers.items() if label not in stale}
+    def _offers(self, labels: Sequence[int], left: Rows) -> list[Rule]:
+        return [rule for label in labels if (rule := self._propose(label, left))]
 
     def _propose(self, label: int, left: Rows) -> Rule | None:
         """A pruned rule for the class that is right more often than wrong, if one is found."""

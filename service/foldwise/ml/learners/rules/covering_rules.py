@@ -17,7 +17,7 @@ from foldwise.ml.threads import Threads
 
 class CoveringRulesParams(SearchParams):
     ordering: Ordering = Field(
-        default="class",
+        default="quality",
         description="`class` lists the rules of rarer classes first, `quality` takes the best rule "
         "of any class next, and `unordered` lets all rules that fire vote.",
     )
@@ -32,12 +32,12 @@ class CoveringRulesParams(SearchParams):
 
 
 class CoveringRules(Learner[CoveringRulesParams]):
-    """A short list of IF-THEN rules, learned one at a time. The defaults follow RIPPER."""
+    """A short list of IF-THEN rules, learned one at a time and revised as RIPPER does."""
 
     name = "covering_rules"
     params = CoveringRulesParams
     fitted = FittedRules
-    default_grid = {"ordering": ["class", "unordered"], "pruning": ["mdl", "holdout"]}
+    default_grid = {"ordering": ["class", "quality", "unordered"], "pruning": ["mdl", "holdout"]}
 
     def fit(
         self, train: Sample, params: CoveringRulesParams, seed: int, threads: Threads

@@ -82,11 +82,10 @@ def _read_rules(
 
 def _tidy(path: list[Clause], coverage: Coverage) -> Clauses:
     """Merged, and silent on missing values where the training rows have none."""
-    tidied = []
-    for clause in merge(path):
-        plain = replace(clause, if_missing=False) if clause.if_missing else clause
-        tidied.append(plain if coverage.passing(plain) == coverage.passing(clause) else clause)
-    return tuple(tidied)
+    return tuple(
+        replace(one, if_missing=False) if one.if_missing and not coverage.has_gaps(one) else one
+        for one in merge(path)
+    )
 
 
 def _arrange(rules: list[Rule], coverage: Coverage, ordering: Ordering) -> FittedRules:
