@@ -27,6 +27,7 @@ MASK_BITS = 64
 
 SUBSET_SPLIT, ONE_VS_REST_SPLIT, MULTIWAY_SPLIT = range(3)
 
+# No record is declared aligned: the flag does not survive storage, and numba would compile twice.
 NODE = np.dtype(
     [
         ("cut", "<u8"),
@@ -38,14 +39,12 @@ NODE = np.dtype(
         ("kind", "<u2"),
         ("missing_branch", "<u2"),
     ],
-    align=True,
 )
-COUNT = np.dtype([("label", "<u4"), ("weight", "<u4")], align=True)
-TERM = np.dtype([("feature", "<i8"), ("weight", "<f8")], align=True)
-MEMBER = np.dtype([("row", "<u4"), ("label", "<u2"), ("weight", "<u2")], align=True)
+COUNT = np.dtype([("label", "<u4"), ("weight", "<u4")])
+TERM = np.dtype([("feature", "<i8"), ("weight", "<f8")])
+MEMBER = np.dtype([("row", "<u4"), ("label", "<u2"), ("weight", "<u2")])
 PENDING = np.dtype(
     [(name, "<i8") for name in ("node", "start", "stop", "depth", "n_constant", "seed")],
-    align=True,
 )
 
 
