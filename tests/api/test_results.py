@@ -47,7 +47,7 @@ def check_metrics(metrics, fold, *tested):
             assert score["std"] == close(np.std(values, ddof=1) if values[1:] else None), name
             assert score["n_folds"] == len(values), name
     rates = sk.precision_recall_fscore_support(
-        *tested[:2], labels=range(len(classes)), zero_division=0
+        *tested[:2], labels=range(len(classes)), average=None, zero_division=0
     )
     for ours, *theirs in zip(metrics["per_class"], *rates, strict=True):
         theirs[1:3] = theirs[1:3] if ours["support"] else (None, None)
