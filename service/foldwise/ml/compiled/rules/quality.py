@@ -1,8 +1,10 @@
 """The four measures of a rule's quality. Higher is better."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from foldwise.ml.compiled.jit import kernel, step
+from foldwise.ml.compiled.layout import Integers
 from foldwise.ml.compiled.rules.layout import ACCURACY, FOIL_GAIN, LAPLACE, Measure
 
 Standing = tuple[float, int, int]
@@ -27,9 +29,16 @@ def quality(measure: Measure, hits: int, size: int, parent: Standing) -> float:
 
 
 @kernel
-def rate(measure: Measure, hits: int, size: int) -> float:
-    """Of a whole rule. Its FOIL gain is over the rule without conditions."""
-    return quality(measure, hits, size, (0.0, measure.all_hits, measure.all_size))
+def rate(measure: Measure, counts: Integers, scores: NDArray[np.float64]) -> None:
+    """Score whole rules of any classes. A FOIL gain is over the rule without conditions.
+
+    counts: (rules, 3) of hits, size, and all rows of the rule's class.
+    """
+    kind, n_classes, min_support, log, _, all_size = measure
+    for rule in range(len(counts)):
+        hits, size, all_hits = counts[rule, 0], counts[rule, 1], counts[rule, 2]
+        own = Measure(kind, n_classes, min_support, log, all_hits, all_size)
+        scores[rule] = quality(own, hits, size, (0.0, all_hits, all_size))
 
 
 @step

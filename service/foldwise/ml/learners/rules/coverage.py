@@ -26,14 +26,14 @@ class Coverage:
         self._n_bytes = (len(sample.rows) + 63) // 64 * 8
         self._columns: dict[int, Floats] = {}
         self._passing: dict[Clause, Rows] = {}
-        self._has_gaps: dict[Hashable, bool] = {}
+        self._missing: dict[Hashable, Rows] = {}
 
     def passing(self, clause: Clause) -> Rows:
         rows = self._passing.get(clause)
         if rows is None:
             if len(self._passing) * self._n_bytes > REMEMBERED_BYTES:
                 self._passing.clear()
-            rows = self._passing[clause] = as_rows(self._test(clause))
+            rows = self._passing[clause] = self._test(clause)
         return rows
 
     def covered(self, clauses: Iterable[Clause]) -> Rows:
@@ -52,12 +52,12 @@ class Coverage:
         """As compiled code takes them."""
         return np.frombuffer(rows.to_bytes(self._n_bytes, "little"), np.uint64)
 
-    def has_gaps(self, clause: Clause) -> bool:
-        """Whether what the clause tests is missing in any row."""
+    def missing(self, clause: Clause) -> Rows:
+        """The rows that lack what the clause tests."""
         key = clause.terms or clause.feature
-        if key not in self._has_gaps:
-            self._has_gaps[key] = bool(np.isnan(self._subject(clause)).any())
-        return self._has_gaps[key]
+        if key not in self._missing:
+            self._missing[key] = as_rows(np.isnan(self._subject(clause)))
+        return self._missing[key]
 
     def _subject(self, clause: Clause) -> Floats:
         """What the clause tests, for each row."""
@@ -74,16 +74,18 @@ class Coverage:
             self._columns[feature] = self.sample.features.values[self.sample.rows, feature]
         return self._columns[feature]
 
-    def _test(self, clause: Clause) -> NDArray[np.bool_]:
-        values = self._subject(clause)
+    def _test(self, clause: Clause) -> Rows:
+        # Each call of numpy hands the GIL to another fold, which can cost more than the call.
+        values, missing = self._subject(clause), self.missing(clause)
         if clause.operator in ("<=", ">"):
-            passes = values <= clause.threshold
+            rows = as_rows(values <= clause.threshold)
+        elif len(clause.codes) == 1:
+            rows = as_rows(values == clause.codes[0])
         else:
-            passes = np.isin(values, clause.codes)
+            rows = as_rows(np.isin(values, clause.codes))
         if clause.operator in (">", "not_in"):
-            passes = ~passes
-        is_missing = np.isnan(values)
-        return passes | is_missing if clause.if_missing else passes & ~is_missing
+            rows ^= self.everything ^ missing
+        return rows | missing if clause.if_missing else rows
 
 
 def as_rows(is_in: NDArray[np.bool_]) -> Rows:

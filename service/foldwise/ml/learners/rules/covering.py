@@ -43,7 +43,7 @@ class Covering:
         surplus = dict.fromkeys(task.labels, 0.0)
         offers = self._offers(task.labels, left)
         while offers:
-            best = max(offers, key=lambda rule: self._search.quality(rule, left))
+            best = offers[self._search.qualities(offers, left).argmax()]
             longer = outcome.then(task.outcome(best))
             if self._pruning == "mdl":
                 rise = task.description_length(longer) - task.description_length(outcome)

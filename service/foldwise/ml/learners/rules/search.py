@@ -1,5 +1,6 @@
 """The search for one rule: it holds the space that the compiled loops work in."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -14,6 +15,7 @@ from foldwise.ml.learners.base import Params
 from foldwise.ml.learners.rules.coverage import Coverage, Rows
 from foldwise.ml.learners.rules.rule import OPERATORS, Rule
 from foldwise.ml.learners.trees.grower import new_tally
+from foldwise.ml.preparation.features import Floats
 from foldwise.ml.structure.clause import Clause
 
 _MEASURES = {
@@ -76,11 +78,16 @@ class RuleSearch:
             added.append(Clause(OPERATORS[operator], feature, threshold, codes, bool(if_missing)))
         return Rule((*rule.clauses, *reversed(added)), rule.label)
 
-    def quality(self, rule: Rule, rows: Rows) -> float:
-        """Of a whole rule on `rows`."""
-        covered = rows & self._coverage.covered(rule.clauses)
-        hits = covered & self._coverage.of_class[rule.label]
-        return rate(self._measure(rule.label, rows), hits.bit_count(), covered.bit_count())
+    def qualities(self, rules: Sequence[Rule], rows: Rows) -> Floats:
+        """Of whole rules on `rows`."""
+        counts, of_class = [], self._coverage.of_class
+        for rule in rules:
+            covered = rows & self._coverage.covered(rule.clauses)
+            own = of_class[rule.label]
+            counts.append([one.bit_count() for one in (covered & own, covered, rows & own)])
+        scores = np.empty(len(rules))
+        rate(self._measure(rules[0].label, rows), np.array(counts, np.int64), scores)
+        return scores
 
     def _measure(self, label: int, rows: Rows) -> Measure:
         return Measure(

@@ -83,7 +83,7 @@ def _read_rules(
 def _tidy(path: list[Clause], coverage: Coverage) -> Clauses:
     """Merged, and silent on missing values where the training rows have none."""
     return tuple(
-        replace(one, if_missing=False) if one.if_missing and not coverage.has_gaps(one) else one
+        replace(one, if_missing=False) if one.if_missing and not coverage.missing(one) else one
         for one in merge(path)
     )
 
