@@ -34,6 +34,9 @@ def check_metrics(metrics, fold, *tested):
     classes, positive = metrics["classes"], metrics["positive_label"]
     positive = None if positive is None else classes.index(positive)
     folds = [scores(*(part[fold == n] for part in tested), positive) for n in np.unique(fold)]
+    for n, one in zip(np.unique(fold), folds, strict=True):
+        if set(tested[0][fold == n]) != set(tested[0]):
+            one.update(roc_auc=None, average_precision=None)
     assert [one["test"] for one in metrics["folds"]] == [close(one) for one in folds]
     assert [one["n_test"] for one in metrics["folds"]] == np.bincount(fold).tolist()
     pooled = scores(*tested, positive)

@@ -3,6 +3,7 @@
 import itertools
 import pickle
 
+import numba
 import numpy as np
 import polars as pl
 import pytest
@@ -121,6 +122,9 @@ def test_a_stored_model_predicts_the_same_as_the_one_fitted(learner):
         **learner["params"],
     )
     assert_array_equal(model.predict_proba(varied_table()), fitted.predict(problem.features.values))
+    # Or the process that loads it would compile its own copy of the predicting code.
+    for name, array in vars(fitted).items():
+        assert numba.typeof(getattr(model.fitted, name)) == numba.typeof(array), name
 
 
 def test_awkward_columns_and_a_class_absent_from_a_fold_all_work(learner):

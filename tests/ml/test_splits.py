@@ -29,12 +29,26 @@ def test_each_repeat_tests_each_row_once_with_classes_spread_evenly(labels, fold
 
 
 @seeded
-@given(some_labels, st.floats(0.1, 0.9))
-def test_a_holdout_has_its_share_of_the_rows_and_of_each_class(labels, fraction):
-    (split,) = random_splits(Holdout(method="holdout", train_fraction=fraction), labels, None, 0)
+@given(
+    st.lists(st.integers(20, 90), min_size=2, max_size=6), st.floats(0.1, 0.9), st.integers(0, 9)
+)
+def test_a_holdout_has_its_share_of_the_rows_and_of_each_class(sizes, fraction, seed):
+    labels = np.repeat(np.arange(len(sizes)), sizes)
+    (split,) = random_splits(Holdout(method="holdout", train_fraction=fraction), labels, None, seed)
     assert len(split.train) == round(fraction * len(labels))
-    expected = np.bincount(labels) * len(split.test) / len(labels)
-    assert np.abs(np.bincount(labels[split.test], minlength=len(expected)) - expected).max() < 1
+    expected = np.array(sizes) * len(split.test) / len(labels)
+    assert np.abs(np.bincount(labels[split.test]) - expected).max() < 1
+
+
+@pytest.mark.parametrize("fraction", [0.1, 0.7, 0.95])
+@pytest.mark.parametrize("sizes", [(3, 196, 1), (1, 196, 3), (2, 2, 196)], ids=str)
+def test_a_holdout_trains_on_every_class_and_tests_each_that_has_two_rows(sizes, fraction):
+    labels = np.repeat(np.arange(3), sizes)
+    method = Holdout(method="holdout", train_fraction=fraction, repeats=10)
+    for split in random_splits(method, labels, None, 0):
+        assert len(split.train) == round(fraction * 200)
+        assert set(labels[split.train]) == {0, 1, 2}
+        assert set(labels[split.test]) == set(np.flatnonzero(np.array(sizes) > 1))
 
 
 @seeded
@@ -74,6 +88,22 @@ def test_rows_that_repeat_by_chance_are_split_as_usual():
     _, by_default = prepared(table, "majority")
     _, split = prepared(table, "majority", evaluation={"duplicates": "split"})
     assert by_default.findings == []
-    assert np.array_equal(by_default.tested_rows, split.tested_rows)
+    assert np.array_equal(by_default.splits[0].test, split.splits[0].test)
     with pytest.raises(InvalidInput, match="9 distinct rows"):
         prepared(table, "majority", evaluation={"duplicates": "together"})
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"city": pl.format("city {}", "a"), "code": pl.col("a") * 7, "region": pl.col("a") // 4},
+        {"day": pl.date(2024, 1, 1) + pl.duration(days=pl.col("a") * 17)},
+    ],
+    ids=["columns that follow from one", "the parts of a date"],
+)
+def test_saying_one_thing_several_times_does_not_make_rows_copies(columns):
+    random = np.random.default_rng(2)
+    table = pl.DataFrame({"a": random.integers(20, size=1000), "b": random.integers(2, size=1000)})
+    outcome = run(table.select("b", y=pl.col("a") % 2, **columns), "decision_tree")
+    assert "findings" not in outcome.documents
+    assert metrics(outcome).test["accuracy"].value == 1

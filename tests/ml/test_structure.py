@@ -100,13 +100,12 @@ def test_multiplying_out_the_tables_gives_naive_bayes_probabilities(numeric):
         assert_allclose(joint / joint.sum(), model.predict_proba([row])[0])
 
 
-@pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
-def test_graphviz_draws_every_condition_as_its_text():
-    tree = trained(
-        awkward_table(0),
-        {"name": "decision_tree", "params": {"categorical_split": "multiway"}},
-        features=["colour"],
-    ).structure()
+def test_graphviz_draws_every_condition_as_its_text(missing):
+    if not shutil.which("dot"):
+        missing("Graphviz is not installed")
+    table = {"colour": [*ODD.values(), "plain", "plain"] * 9, "y": list("abcdd") * 9}
+    learner = {"name": "decision_tree", "params": {"categorical_split": "multiway"}}
+    tree = trained(table, learner).structure()
     drawn = subprocess.run(
         ["dot", "-Tsvg"], input=as_dot(tree), capture_output=True, text=True, check=True
     )
@@ -114,3 +113,15 @@ def test_graphviz_draws_every_condition_as_its_text():
     conditions = {node.condition.text for node in tree.nodes[1:]}
     assert any("<b>&amp;" in text for text in conditions)
     assert conditions <= texts
+
+
+def test_naive_bayes_gives_a_dates_mean_as_a_date():
+    table = {"day": ["2024-01-01", "2024-01-05", "2024-03-01", "2024-03-03"], "y": list("aabb")}
+    *_, mean, std = as_text(trained(table, "naive_bayes").structure()).splitlines()[:4]
+    assert mean.split() == ["day:", "mean", "2024-01-03", "00:00", "2024-03-02", "00:00"]
+    assert std.startswith("day: std in days")
+
+
+def test_rules_from_a_tree_route_a_missing_value_as_the_tree_does():
+    table = {"x": [3, 1, 2, 4, 5, 6] * 20, "y": list("aaabbc") * 20}
+    assert trained(table, "tree_rules").predict_proba([{"x": None}]).max() > 0.9

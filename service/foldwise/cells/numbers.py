@@ -19,7 +19,7 @@ CURRENCY = (
 )
 EITHER_MARK = r"^[-+]?[1-9][0-9]{0,2}[.,][0-9]{3}$"
 ZERO_PADDED = r"^0[0-9]+$"
-WHOLE = r"^[-+]?(?:0|[1-9][0-9]{0,300})(?:\.0*)?$"
+WHOLE = r"^[-+]?(?:0|[1-9][0-9]{0,14})(?:\.0*)?$"
 
 
 def _pattern(decimal: DecimalMark) -> re.Pattern[str]:

@@ -58,7 +58,7 @@ class FoldScores(Response):
     test: dict[MetricName, float | None]
     train: dict[MetricName, float | None]
     params: dict[str, Any]
-    features: list[str]
+    features: list[str] = Field(default=[], description="Empty where it used all of the job's.")
     fit_seconds: float
 
 

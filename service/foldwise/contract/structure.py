@@ -123,8 +123,8 @@ class BayesFeature(Feature):
     """What naive Bayes knows of a feature: a table, or a Gaussian for each class."""
 
     table: list[Likelihood] | None = None
-    mean: list[float] | None = Field(default=None, description="A time is seconds since 1970.")
-    std: list[float] | None = None
+    mean: list[float] | list[datetime] | None = None
+    std: list[float] | None = Field(default=None, description="Of a time, in days.")
 
 
 class BayesStructure(Response):

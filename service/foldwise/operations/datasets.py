@@ -122,9 +122,10 @@ def open_dataset(service: Service, dataset_id: str) -> OpenDataset:
 
 def _open(dataset: Dataset, reading: Reading, parquet: bytes) -> OpenDataset:
     columns = {column.name: column for column in dataset.columns}
-    return OpenDataset(
-        dataset, reading, StoredTable(parquet, dataset.n_rows, columns, reading.rules)
-    )
+    doubts = [notice for notice in dataset.warnings if notice.code.startswith("ambiguous_")]
+    guessed = frozenset(name for notice in doubts for name in notice.columns)
+    table = StoredTable(parquet, dataset.n_rows, columns, reading.rules, guessed)
+    return OpenDataset(dataset, reading, table)
 
 
 def _describe(dataset_id: str, name: str, table: Table) -> Dataset:

@@ -12,9 +12,7 @@ _NUMBER = r"^[+-]?[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]+)?$"
 
 def json_cells(cells: pl.Series) -> list[Any]:
     """A stored column's values. Times are in UTC, and say so."""
-    if isinstance(cells.dtype, pl.Datetime) and cells.dtype.time_zone is None:
-        cells = cells.dt.replace_time_zone("UTC")
-    return cells.to_list()
+    return _zoned(cells).to_list()
 
 
 def export(columns: Iterable[tuple[str, pl.Series]], format: Literal["csv", "parquet"]) -> bytes:
@@ -25,11 +23,16 @@ def export(columns: Iterable[tuple[str, pl.Series]], format: Literal["csv", "par
             name, cells = _as_text(pl.Series([name]))[0], _as_text(cells)
         while name in named:
             name += "_"
-        named[name] = cells
+        named[name] = _zoned(cells)
     buffer = io.BytesIO()
     frame = pl.DataFrame(named)
     (frame.write_csv if format == "csv" else frame.write_parquet)(buffer)
     return buffer.getvalue()
+
+
+def _zoned(cells: pl.Series) -> pl.Series:
+    is_naive = isinstance(cells.dtype, pl.Datetime) and cells.dtype.time_zone is None
+    return cells.dt.replace_time_zone("UTC") if is_naive else cells
 
 
 def _as_text(cells: pl.Series) -> pl.Series:

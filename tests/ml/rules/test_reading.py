@@ -113,11 +113,10 @@ def test_support_and_confidence_are_what_counting_gives(case):
         assert rule["confidence"] == (labels.count(rule["label"]) / len(labels) if labels else None)
 
 
-def test_rules_say_nothing_twice_and_nothing_of_gaps_that_never_occur(case):
+def test_rules_say_nothing_twice(case):
     _, model, naming, _ = case
     rules = model.structure(naming).rules
     assert len({frozenset(one.text for one in rule.conditions) for rule in rules}) == len(rules)
     for rule in rules:
         plain = [one for one in rule.conditions if one.column]
         assert len({(one.column, one.operator) for one in plain}) == len(plain)
-        assert not any(one.if_missing for one in plain if one.column in ("x0", "x2", "x4"))

@@ -1,16 +1,51 @@
 """Identical rows. With a copy on the training side, a model is scored on its memory."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from foldwise.cells.coder import Coder
+from foldwise.contract.evaluation import KFold, RandomSplits
+from foldwise.contract.results import Finding
+from foldwise.errors import InvalidInput
 from foldwise.ml.compiled.groups import hash_rows
 from foldwise.ml.compiled.layout import Integers
-from foldwise.ml.preparation.features import Features
+from foldwise.ml.evaluation import findings
+from foldwise.ml.preparation.features import Features, Floats
 
 LEAST_SHARE = 0.01
 """Fewer copies than this cannot move a score by a point."""
 
 LEAST_COPIES = 5
 TIMES_CHANCE = 10
+ROWS_PER_CATEGORY = 10
+"""With fewer, a column is more of a key, and determines the others of any row that is copied."""
+
+KEY_COLUMNS_TRIED = 20
+
+
+def group_duplicates(
+    method: RandomSplits, inputs: Sequence[Coder], columns: Sequence[Floats], features: Features
+) -> tuple[Integers | None, list[Finding]]:
+    """Each row's group, if identical rows are to stay on one side of every split."""
+    if method.duplicates == "split":
+        return None, []
+    hashes = row_hashes(features)
+    if method.duplicates == "auto" and not repeats_beyond_chance(inputs, columns, hashes):
+        return None, []
+    groups = _in_order_of_appearance(hashes)
+    n_groups, n_parts = int(groups.max()) + 1, method.folds if isinstance(method, KFold) else 2
+    is_enough = n_groups >= n_parts
+    if method.duplicates == "auto":
+        finding = findings.duplicate_rows(len(groups) - n_groups, len(groups), is_enough)
+        return (groups if is_enough else None), [finding]
+    if not is_enough:
+        raise InvalidInput(
+            "too_few_groups",
+            f"The features have {n_groups:,} distinct rows, which cannot be kept together in "
+            f'{n_parts:,} parts. Use fewer folds, or set `duplicates` to "split".',
+        )
+    return groups, []
 
 
 def row_hashes(features: Features) -> Integers:
@@ -20,28 +55,53 @@ def row_hashes(features: Features) -> Integers:
     return hashes
 
 
-def copy_groups(hashes: Integers) -> Integers:
-    """Each row's group of identical rows, numbered in order of first appearance."""
-    _, first, group = np.unique(hashes, return_index=True, return_inverse=True)
-    is_first = np.zeros(len(hashes), np.bool_)
-    is_first[first] = True
-    return (np.cumsum(is_first) - 1)[first][group]
-
-
-def repeats_beyond_chance(features: Features, hashes: Integers) -> bool:
+def repeats_beyond_chance(
+    inputs: Sequence[Coder], columns: Sequence[Floats], hashes: Integers
+) -> bool:
     """Whether rows repeat enough to matter, and far more than independent columns would."""
-    ordered = np.sort(hashes)
-    sizes = np.diff(np.flatnonzero(np.r_[True, ordered[1:] != ordered[:-1], True]))
-    n_rows = len(hashes)
-    if n_rows - len(sizes) < max(LEAST_COPIES, LEAST_SHARE * n_rows):
+    _, sizes = np.unique(hashes, return_counts=True)
+    if len(hashes) - len(sizes) < max(LEAST_COPIES, LEAST_SHARE * len(hashes)):
         return False
     by_chance = 1.0
-    for ranks in features.ranked.ranks:
-        by_chance *= _collision_rate(np.bincount(ranks))
+    for column in _informative(inputs, columns):
+        by_chance *= _collision_rate(np.unique(column, return_counts=True)[1])
     return _collision_rate(sizes) > TIMES_CHANCE * by_chance
+
+
+def _informative(inputs: Sequence[Coder], columns: Sequence[Floats]) -> list[Floats]:
+    """The columns less those that a categorical one determines, as a city does its region."""
+    most = len(columns[0]) / ROWS_PER_CATEGORY
+    sizes = {place: len(coder.categories) for place, coder in enumerate(inputs)}
+    keys = sorted((place for place in sizes if 0 < sizes[place] <= most), key=lambda at: -sizes[at])
+    kept = dict(enumerate(columns))
+    for key in keys[:KEY_COLUMNS_TRIED]:
+        if key in kept:
+            codes = np.nan_to_num(columns[key], nan=sizes[key]).astype(np.int64) + 1
+            example = np.empty(sizes[key] + 2, np.int64)
+            example[codes] = np.arange(len(codes))
+            alike = example[codes]
+            kept = {
+                place: column
+                for place, column in kept.items()
+                if place == key or not _is_constant_among(column, alike)
+            }
+    return list(kept.values())
+
+
+def _is_constant_among(column: Floats, alike: Integers) -> bool:
+    # The first few rows rule out nearly every column.
+    parts = slice(100), slice(None)
+    return all(np.array_equal(column[part], column[alike[part]], equal_nan=True) for part in parts)
 
 
 def _collision_rate(counts: Integers) -> float:
     """The chance that two different rows fall in the same one of some `counts`."""
     n_rows = int(counts.sum())
     return float(counts @ (counts - 1.0)) / (n_rows * (n_rows - 1))
+
+
+def _in_order_of_appearance(hashes: Integers) -> Integers:
+    _, first, group = np.unique(hashes, return_index=True, return_inverse=True)
+    is_first = np.zeros(len(hashes), np.bool_)
+    is_first[first] = True
+    return (np.cumsum(is_first) - 1)[first][group]

@@ -48,14 +48,24 @@ def positive_label_guessed(target: str, label: Label) -> Finding:
     )
 
 
-def rare_class(target: str, labels: Sequence[Label], n_parts: int) -> Finding:
+def rare_class(target: str, labels: Sequence[Label]) -> Finding:
     return Finding(
         code="rare_class",
         severity="warning",
-        detail=f"These classes have fewer than {n_parts:,} rows, too few to be in every fold: "
-        f"{listed(labels)}. Their scores are rough, and class-wise metrics are pooled over the "
-        "folds. Add rows, or merge them into other classes.",
+        detail=f"These classes are absent from the test rows of some fold, or of all: "
+        f"{listed(labels)}. Their scores rest on few rows or none. Add rows, use fewer folds, or "
+        "merge them into other classes.",
         columns=[target],
+    )
+
+
+def unseen_category(name: str, n_unseen: int, n_rows: int) -> Finding:
+    return Finding(
+        code="unseen_category",
+        severity="warning" if n_unseen > n_rows / 5 else "info",
+        detail=f"In {n_unseen:,} of the {n_rows:,} test rows, {quoted(name)} has a category that "
+        "no training row has. Check that both files spell them alike.",
+        columns=[name],
     )
 
 
@@ -70,7 +80,7 @@ def duplicate_rows(n_copies: int, n_rows: int, kept_together: bool) -> Finding:
     )
     return Finding(
         code="duplicate_rows",
-        severity="info" if kept_together else "warning",
+        severity="info" if kept_together and n_copies < n_rows / 2 else "warning",
         detail=f"{n_copies:,} of {n_rows:,} rows repeat another row's features. {outcome}",
     )
 
@@ -80,6 +90,5 @@ def seen_in_training(n_seen: int, n_rows: int) -> Finding:
         code="seen_in_training",
         severity="warning",
         detail=f"{n_seen:,} of the {n_rows:,} test rows have the same features as a training row, "
-        "far more than chance explains, so the scores may reward memory. Remove them from one "
-        "of the datasets.",
+        "so the scores may reward memory. Remove them from one of the datasets.",
     )

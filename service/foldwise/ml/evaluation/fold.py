@@ -19,8 +19,6 @@ class FoldResult(NamedTuple):
     train: Scorecard
     train_counts: Integers
     fit_seconds: float
-    probabilities: Floats | None
-    """Of the test rows, where some metrics will be pooled over the folds."""
 
 
 class Fold:
@@ -52,5 +50,4 @@ class Fold:
             train=score(labels[self._scored], probabilities[len(tested) :], decision),
             train_counts=self.train.class_counts,
             fit_seconds=fit_seconds,
-            probabilities=tested.copy() if self._problem.pools_metrics else None,
         )

@@ -15,6 +15,7 @@ from foldwise.ml.preparation.features import Floats
 ROW_WISE: tuple[MetricName, ...] = ("accuracy", "log_loss", "brier")
 """Means over rows. The others need every class in a fold to mean what they should."""
 
+AREAS: tuple[MetricName, ...] = ("roc_auc", "average_precision")
 LOWER_IS_BETTER: tuple[MetricName, ...] = ("log_loss", "brier")
 
 

@@ -2,20 +2,19 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from foldwise.contract.evaluation import ByColumn, Holdout, KFold, NoEvaluation, RandomSplits
 from foldwise.contract.jobs import JobRequest
 from foldwise.contract.learners import LearnerChoice
 from foldwise.contract.limits import Limits
 from foldwise.contract.results import Finding
-from foldwise.errors import InvalidInput, listed, quoted
+from foldwise.errors import InvalidInput
 from foldwise.ml.evaluation import choices, findings
-from foldwise.ml.evaluation.problem import column_splits, load_problem, n_parts
+from foldwise.ml.evaluation.other_dataset import check_test_set
+from foldwise.ml.evaluation.problem import column_splits, load_problem
 from foldwise.ml.evaluation.splits import holdout_test_size
 from foldwise.ml.learners import choose_learner
 from foldwise.ml.learners.base import Params
-from foldwise.ml.learners.grid import expand_grid, fill_grid
+from foldwise.ml.learners.grid import expand_grid, fill_grid, refuse_idle_params
 from foldwise.ml.preparation.inputs import read_inputs
 from foldwise.ml.preparation.table import StoredTable
 from foldwise.ml.preparation.target import Target
@@ -53,23 +52,18 @@ def plan_job(
     retyped = [name for name in features if name in request.types]
     read_inputs(table, table.read(retyped), retyped, request.types, target.rows)
     if test_set:
-        tested = _check_test_set(request, table, test_set, target)
+        tested = check_test_set(request, table, test_set, target)
         found += _about_unlabelled(tested, test_set, "test set")
         n_folds, n_tested, n_repeats = 1, len(tested.rows), 1
     else:
         n_folds, n_tested, n_repeats = _count_folds(request, table, target)
     has_final_fit = request.kind == "train" and test_set is None
     n_fits = len(candidates) * n_folds * n_repeats + has_final_fit
-    # A sweep holds its candidates' probabilities only where it must pool them.
-    n_held = len(candidates) if target.counts.min() < n_folds else request.kind == "train"
-    _check_size(n_fits, n_held * n_tested * n_repeats * len(target.classes), limits)
+    _check_size(n_fits, n_tested * n_repeats * len(target.classes), limits)
 
     method = request.evaluation
     if isinstance(method, RandomSplits) and method.duplicates == "together":
         load_problem(request, table, None)
-    least = n_parts(method) if isinstance(method, RandomSplits) else n_folds
-    if rare := [target.classes[place] for place in np.flatnonzero(target.counts < least)]:
-        found.append(findings.rare_class(request.target, rare, least))
     return Plan(request, n_fits, found)
 
 
@@ -84,7 +78,9 @@ def _fill_learner(
         params=learner.bind(params, target).model_dump(mode="json"),
         grid=fill_grid(learner, request.learner, limits) if request.kind == "sweep" else None,
     )
-    return filled, expand_grid(learner, filled, target)
+    candidates = expand_grid(learner, filled, target)
+    refuse_idle_params(learner, candidates)
+    return filled, candidates
 
 
 def _check_kind(request: JobRequest) -> None:
@@ -149,36 +145,6 @@ def _count_folds(request: JobRequest, table: StoredTable, target: Target) -> tup
     return 0, 0, 0
 
 
-def _check_test_set(
-    request: JobRequest, table: StoredTable, test_set: StoredTable, target: Target
-) -> Target:
-    features = request.features or []
-    if lacking := [name for name in (request.target, *features) if name not in test_set.columns]:
-        raise InvalidInput(
-            "missing_feature",
-            f"The test set lacks {listed(lacking)}. It needs the target and every feature; "
-            "`exclude` leaves a feature out.",
-        )
-    doubtful = [
-        name
-        for name in features
-        if name in request.types or table.columns[name].type != test_set.columns[name].type
-    ]
-    cells = test_set.read([request.target, *doubtful])
-    tested = target.in_test_set(cells[request.target])
-    if len(tested.rows) == 0:
-        raise InvalidInput(
-            "too_few_rows", f"No row of the test set has a {quoted(request.target)} to score."
-        )
-    coders, _ = read_inputs(table, table.read(doubtful), doubtful, request.types, target.rows)
-    try:
-        for coder in coders:
-            coder.encode(cells[coder.name])
-    except InvalidInput as error:
-        raise InvalidInput(error.code, f"In the test set: {error.detail}") from None
-    return tested
-
-
 def _check_size(n_fits: int, n_probabilities: int, limits: Limits) -> None:
     if n_fits > limits.max_fits:
         raise InvalidInput(
@@ -189,7 +155,7 @@ def _check_size(n_fits: int, n_probabilities: int, limits: Limits) -> None:
     if n_probabilities > limits.max_probabilities:
         raise InvalidInput(
             "too_many_probabilities",
-            f"The job would store {n_probabilities:,} probabilities, past "
+            f"The job would make {n_probabilities:,} probabilities, past "
             f"{limits.describe('max_probabilities')}. Use fewer repeats, or a holdout.",
         )
 

@@ -1,20 +1,20 @@
 """A filled-in request and its tables, as arrays and splits."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import polars as pl
 
 from foldwise.cells.coder import Coder, code_column
-from foldwise.contract.evaluation import ByColumn, Holdout, KFold, RandomSplits
+from foldwise.contract.evaluation import ByColumn, Holdout, KFold
 from foldwise.contract.jobs import JobRequest
 from foldwise.contract.results import Finding
 from foldwise.errors import InvalidInput, quoted
 from foldwise.ml.compiled.layout import Integers
 from foldwise.ml.decision import Decision
 from foldwise.ml.evaluation import findings
-from foldwise.ml.evaluation.duplicates import copy_groups, repeats_beyond_chance, row_hashes
+from foldwise.ml.evaluation.duplicates import group_duplicates
+from foldwise.ml.evaluation.other_dataset import about_test_set
 from foldwise.ml.evaluation.splits import Split, random_splits, splits_by_value
 from foldwise.ml.preparation.features import Features, Sample
 from foldwise.ml.preparation.inputs import read_inputs, to_features
@@ -39,16 +39,6 @@ class Problem:
     def sample(self, rows: Integers) -> Sample:
         return Sample(self.features, rows, self.labels[rows], len(self.target.classes))
 
-    @cached_property
-    def tested_rows(self) -> Integers:
-        """Each split's test rows in turn."""
-        return np.concatenate([np.empty(0, np.int64), *(split.test for split in self.splits)])
-
-    @cached_property
-    def pools_metrics(self) -> bool:
-        """Whether a class has too few rows to be in every fold."""
-        return bool(self.target.counts.min() < sum(split.repeat == 0 for split in self.splits))
-
 
 def load_problem(request: JobRequest, table: StoredTable, test_set: StoredTable | None) -> Problem:
     """Decode the columns that the job needs, once."""
@@ -72,16 +62,21 @@ def load_problem(request: JobRequest, table: StoredTable, test_set: StoredTable 
     found: list[Finding] = []
     splits = []
     if isinstance(method, KFold | Holdout):
-        groups, found = _group_duplicates(method, features)
+        groups, found = group_duplicates(method, inputs, columns, features)
         splits = random_splits(method, labels, groups, request.seed)
     elif isinstance(method, ByColumn):
         splits = column_splits(table, method.fold_by, cells[method.fold_by], target)
     elif test_set:
         splits = [Split(np.arange(len(target.rows), len(rows)), len(target.rows))]
-        found = _overlap(features, len(target.rows))
+        found = about_test_set(inputs, columns, features, len(target.rows))
     positive = None if request.positive_label is None else target.find(request.positive_label)
     decision = Decision() if positive is None else Decision(positive, 0.5)
     kept = [cells[name] for name in shown]
+    n_classes = len(target.classes)
+    counts = np.array([np.bincount(labels[split.test], minlength=n_classes) for split in splits])
+    if splits and not counts.all():
+        rare = [target.classes[place] for place in np.flatnonzero(~counts.all(axis=0))]
+        found.append(findings.rare_class(request.target, rare))
     return Problem(target, decision, inputs, features, labels, rows, splits, found, kept)
 
 
@@ -109,40 +104,3 @@ def column_splits(table: StoredTable, name: str, cells: pl.Series, target: Targe
             "column with two or more.",
         )
     return splits
-
-
-def n_parts(method: RandomSplits) -> int:
-    """The parts that one repeat divides the rows into."""
-    return method.folds if isinstance(method, KFold) else 2
-
-
-def _group_duplicates(
-    method: RandomSplits, features: Features
-) -> tuple[Integers | None, list[Finding]]:
-    if method.duplicates == "split":
-        return None, []
-    hashes = row_hashes(features)
-    if method.duplicates == "auto" and not repeats_beyond_chance(features, hashes):
-        return None, []
-    groups = copy_groups(hashes)
-    n_groups = int(groups.max()) + 1
-    is_enough = n_groups >= n_parts(method)
-    if method.duplicates == "auto":
-        finding = findings.duplicate_rows(len(groups) - n_groups, len(groups), is_enough)
-        return (groups if is_enough else None), [finding]
-    if not is_enough:
-        raise InvalidInput(
-            "too_few_groups",
-            f"The features have {n_groups:,} distinct rows, which cannot be kept together in "
-            f'{n_parts(method):,} parts. Use fewer folds, or set `duplicates` to "split".',
-        )
-    return groups, []
-
-
-def _overlap(features: Features, n_train: int) -> list[Finding]:
-    hashes = row_hashes(features)
-    tested = hashes[n_train:]
-    n_seen = int(np.isin(tested, hashes[:n_train]).sum())
-    if n_seen > len(tested) / 20 and repeats_beyond_chance(features, hashes):
-        return [findings.seen_in_training(n_seen, len(tested))]
-    return []

@@ -2,18 +2,16 @@
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 
 from foldwise.contract.base import Label
 from foldwise.contract.jobs import JobRequest, Summary
 from foldwise.contract.results import ClassScores, FoldScores, MetricName, Metrics, Score
-from foldwise.ml.decision import Decision
 from foldwise.ml.evaluation.fold import FoldResult
-from foldwise.ml.evaluation.metrics import ROW_WISE, class_rates, compute_metrics, stack
+from foldwise.ml.evaluation.metrics import AREAS, ROW_WISE, class_rates, compute_metrics, stack
 from foldwise.ml.evaluation.problem import Problem
-from foldwise.ml.evaluation.scorecard import Scorecard, score, score_constant
+from foldwise.ml.evaluation.scorecard import Scorecard, score_constant
 from foldwise.ml.preparation.features import Floats
 
 ByMetric = dict[MetricName, Floats]
@@ -25,40 +23,48 @@ class FoldTable:
 
     def __init__(self, problem: Problem, folds: Sequence[FoldResult]) -> None:
         self.folds = folds
-        self._problem, self._positive = problem, problem.decision.positive
+        self._decision = problem.decision
         self._cards = stack([fold.test for fold in folds])
-        self.test = compute_metrics(self._cards, self._positive)
-        self.train = compute_metrics(stack([fold.train for fold in folds]), self._positive)
-
-    @cached_property
-    def total(self) -> Scorecard:
+        is_present = self._cards.actual > 0
+        self._is_whole = (is_present == is_present.any(axis=0)).all(axis=1)
+        """For each fold, whether it has every class that any fold has."""
+        self.total = Scorecard(*np.sum(self._cards, axis=1))
         """The test scorecards added up. Its areas mean nothing."""
-        return Scorecard(*np.sum(self._cards, axis=1))
+        self.test = self._by_fold(self._cards)
+        self.train = compute_metrics(stack([fold.train for fold in folds]), self._decision.positive)
 
     def test_scores(self) -> Scores:
-        problem, scores = self._problem, _mean_scores(self.test)
-        if problem.pools_metrics:
-            parts = [fold.probabilities for fold in self.folds if fold.probabilities is not None]
-            whole = score(
-                problem.labels[problem.tested_rows], np.concatenate(parts), problem.decision
-            )
-            scores |= _pooled_scores(stack([whole]), self._positive, len(self.folds))
-        return scores
+        return _mean_scores(self.test) | self._pooled(self._cards)
 
     def train_scores(self) -> Scores:
         return _mean_scores(self.train)
 
     def baseline_scores(self) -> Scores:
         """Those of answering each fold's training shares."""
-        decision = self._problem.decision
         counts = np.array([fold.train_counts for fold in self.folds])
         shares = counts / counts.sum(axis=1, keepdims=True)
-        constant = score_constant(self._cards.actual, shares, decision)
-        scores = _mean_scores(compute_metrics(constant, self._positive))
-        if self._problem.pools_metrics:
-            whole = _pool_constant(constant, shares, decision)
-            scores |= _pooled_scores(whole, self._positive, len(self.folds))
+        constant = score_constant(self._cards.actual, shares, self._decision)
+        scores = _mean_scores(self._by_fold(constant)) | self._pooled(constant)
+        if not self._is_whole.any():  # A constant answer ranks nothing, whatever the folds.
+            scores["roc_auc"] = scores["roc_auc"].model_copy(update={"value": 0.5})
         return scores
+
+    def _by_fold(self, cards: Scorecard) -> ByMetric:
+        # Areas are never pooled. Different folds' scores do not rank together: a fold's class
+        # shares betray which labels were held out, which puts a rare class's AUC far below 0.5.
+        metrics = compute_metrics(cards, self._decision.positive)
+        return metrics | {name: np.where(self._is_whole, metrics[name], np.nan) for name in AREAS}
+
+    def _pooled(self, cards: Scorecard) -> Scores:
+        """A mean over folds that lack a class would hide the errors on it, or the false alarms."""
+        if self._is_whole.all():
+            return {}
+        whole = Scorecard(*np.sum(cards, axis=1, keepdims=True))
+        return {
+            name: Score(value=number(values[0]), std=None, basis="pooled", n_folds=len(self.folds))
+            for name, values in compute_metrics(whole, self._decision.positive).items()
+            if name not in (*ROW_WISE, *AREAS)
+        }
 
 
 def report_metrics(request: JobRequest, problem: Problem, folds: Sequence[FoldResult]) -> Metrics:
@@ -80,11 +86,10 @@ def report_metrics(request: JobRequest, problem: Problem, folds: Sequence[FoldRe
                 test=test,
                 train=train,
                 params=request.learner.params,
-                features=request.features or [],
                 fit_seconds=fold.fit_seconds,
             )
             for index, (fold, test, train) in enumerate(
-                zip(folds, _by_fold(table.test), _by_fold(table.train), strict=True)
+                zip(folds, _rows(table.test), _rows(table.train), strict=True)
             )
         ],
     )
@@ -114,22 +119,6 @@ def _mean_scores(metrics: ByMetric) -> Scores:
     }
 
 
-def _pooled_scores(whole: Scorecard, positive: int | None, n_folds: int) -> Scores:
-    return {
-        name: Score(value=number(values[0]), std=None, basis="pooled", n_folds=n_folds)
-        for name, values in compute_metrics(whole, positive).items()
-        if name not in ROW_WISE
-    }
-
-
-def _pool_constant(constant: Scorecard, shares: Floats, decision: Decision) -> Scorecard:
-    # Ranked across folds, a fold's shares would betray which labels were held out of it and
-    # give an AUC far below chance. The areas are those of a single constant answer.
-    summed = Scorecard(*np.sum(constant, axis=1, keepdims=True))
-    single = score_constant(summed.actual, shares[:1], decision)
-    return summed._replace(roc_auc=single.roc_auc, average_precision=single.average_precision)
-
-
 def _per_class(total: Scorecard, classes: list[Label]) -> list[ClassScores]:
     return [
         ClassScores(
@@ -145,6 +134,6 @@ def _per_class(total: Scorecard, classes: list[Label]) -> list[ClassScores]:
     ]
 
 
-def _by_fold(metrics: ByMetric) -> list[dict[MetricName, float | None]]:
+def _rows(metrics: ByMetric) -> list[dict[MetricName, float | None]]:
     rows = np.array(list(metrics.values())).T.tolist()
     return [dict(zip(metrics, map(number, row), strict=True)) for row in rows]

@@ -1,8 +1,10 @@
 """Dividing rows into those that train and those that test."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from foldwise.contract.evaluation import Holdout, KFold
 from foldwise.ml.compiled.groups import deal_groups
@@ -61,13 +63,30 @@ def _deal_rows(method: KFold | Holdout, strata: Integers, random: np.random.Gene
     n_rows = len(strata)
     shuffled = random.permutation(n_rows)
     order = shuffled[np.argsort(strata[shuffled].astype(np.uint16), kind="stable")]
+    dealt: NDArray[Any]
     if isinstance(method, KFold):
         dealt = np.arange(n_rows) % method.folds
     else:
-        dealt = np.diff(np.arange(n_rows + 1) * holdout_test_size(method, n_rows) // n_rows)
-    parts = np.empty(n_rows, np.min_scalar_type(dealt.max()))  # Small integers sort in one pass.
+        sizes = np.bincount(strata)
+        n_tested = _share_out(holdout_test_size(method, n_rows), sizes, random)
+        dealt = np.arange(n_rows) < np.repeat(np.cumsum(sizes) - sizes + n_tested, sizes)
+    parts = np.empty(
+        n_rows, np.min_scalar_type(int(dealt.max()))
+    )  # Small integers sort in one pass.
     parts[order] = dealt
     return parts
+
+
+def _share_out(n_tested: int, sizes: Integers, random: np.random.Generator) -> Integers:
+    """Each class's test rows: its share rounded at random, with a row left on either side."""
+    ends = (np.cumsum(sizes) * n_tested + random.integers(sizes.sum())) // sizes.sum()
+    fair = np.diff(ends, prepend=0)
+    least, most = np.where(sizes > 1, 1, 0), np.maximum(sizes - 1, 0)
+    bounded = np.clip(fair, least, most)
+    largest = sizes.argmax()
+    evened = bounded[largest] + n_tested - bounded.sum()
+    bounded[largest] = np.clip(evened, least[largest], most[largest])
+    return np.asarray(bounded if bounded.any() else fair)
 
 
 def _deal_groups(

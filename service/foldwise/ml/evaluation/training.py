@@ -81,7 +81,7 @@ def _lay_out(problem: Problem) -> tuple[OutOfFold, list[Integers]]:
     """Room for all test predictions, and the places of each fold's among them."""
     splits = problem.splits
     sizes = [len(split.test) for split in splits]
-    rows = problem.tested_rows
+    rows = np.concatenate([np.empty(0, np.int64), *(split.test for split in splits)])
     repeats = np.repeat([split.repeat for split in splits], sizes)
     order = np.argsort(repeats * len(problem.labels) + rows, kind="stable")
     places = np.empty_like(order)

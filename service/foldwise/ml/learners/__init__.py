@@ -6,8 +6,8 @@ from foldwise.contract.learners import LearnerChoice
 from foldwise.contract.validation import validated
 from foldwise.errors import InvalidInput, quoted, suggestion
 from foldwise.ml.learners.base import Learner, Params
-from foldwise.ml.learners.majority import Majority
 from foldwise.ml.learners.bayes.naive_bayes import NaiveBayes
+from foldwise.ml.learners.majority import Majority
 from foldwise.ml.learners.rules.covering_rules import CoveringRules
 from foldwise.ml.learners.rules.tree_rules import TreeRules
 from foldwise.ml.learners.trees.decision_tree import DecisionTree

@@ -51,6 +51,8 @@ class Learner(ABC, Generic[P]):
     default_grid: ClassVar[dict[str, list[Any]]] = {}
     shared_params: ClassVar[frozenset[str]] = frozenset()
     """Candidates that differ only in these are given to `predict_grid` together."""
+    needs: ClassVar[dict[str, tuple[str, Any]]] = {}
+    """For a param that is not always used: the other param, and the value, with which it is."""
 
     @abstractmethod
     def fit(self, train: Sample, params: P, seed: int, threads: Threads) -> Fitted:

@@ -1,6 +1,7 @@
 """A grid of params, as the candidates that it stands for."""
 
 import itertools
+import json
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -14,11 +15,14 @@ from foldwise.ml.preparation.target import Target
 
 
 def fill_grid(learner: Learner[Any], choice: LearnerChoice, limits: Limits) -> dict[str, list[Any]]:
-    """The grid that a request means. The default one leaves alone the params that it sets."""
+    """The grid that a request means. The default one leaves out what `params` sets or idles."""
     grid = choice.grid
     if not isinstance(grid, dict):
         default = learner.default_grid.items()
         grid = {name: values for name, values in default if name not in choice.params}
+        for name, (other, value) in learner.needs.items():
+            if choice.params.get(other, value) != value:
+                grid.pop(name, None)
     size = math.prod(map(len, grid.values()))
     if size > limits.max_candidates:
         raise InvalidInput(
@@ -37,6 +41,19 @@ def expand_grid(learner: Learner[Any], choice: LearnerChoice, target: Target) ->
         learner.bind(validated(learner.params, choice.params | point, "learner", "grid"), target)
         for point in points
     ]
+
+
+def refuse_idle_params(learner: Learner[Any], grid: Sequence[Params]) -> None:
+    """Refuse a param that is set and that no candidate would use."""
+    for name, (other, value) in learner.needs.items():
+        default = learner.params.model_fields[name].default
+        is_set = any(getattr(params, name) != default for params in grid)
+        if is_set and not any(getattr(params, other) == value for params in grid):
+            raise InvalidInput(
+                "param_has_no_effect",
+                f"`{name}` has no effect unless `{other}` is {json.dumps(value)}. Set that too, or "
+                f"leave `{name}` out.",
+            )
 
 
 def sharing_groups(learner: Learner[Any], grid: Sequence[Params]) -> list[list[int]]:

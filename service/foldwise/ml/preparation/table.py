@@ -18,6 +18,7 @@ class StoredTable:
     n_rows: int
     columns: dict[str, Column]
     rules: dict[str, CellRule]
+    guessed: frozenset[str] = frozenset()  # Columns whose own cells left their notation open.
 
     def require(self, field: str, names: Iterable[str | None]) -> None:
         """Refuse a request `field` that names a column which is not here."""

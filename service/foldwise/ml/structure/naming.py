@@ -11,7 +11,7 @@ import numpy as np
 
 from foldwise.cells.coder import Coder
 from foldwise.contract.base import Label
-from foldwise.contract.structure import Condition, Feature, Importance, Term, Verdict
+from foldwise.contract.structure import BayesFeature, Condition, Feature, Importance, Term, Verdict
 from foldwise.ml.compiled.layout import Integers
 from foldwise.ml.decision import Decision
 from foldwise.ml.preparation.features import Floats
@@ -92,6 +92,17 @@ class Naming:
         ranked = sorted(by_column.items(), key=lambda item: -item[1])
         return [Importance(column=column, importance=value) for column, value in ranked]
 
+    def gaussians(self, feature: int, mean: list[float], std: list[float]) -> BayesFeature:
+        """One for each class."""
+        named = dict(self.features[feature])
+        if not self._is_time(feature):
+            return BayesFeature(**named, mean=mean, std=std)
+        times = [_EPOCH + timedelta(seconds=seconds) for seconds in mean]
+        return BayesFeature(**named, mean=times, std=[seconds / 86_400 for seconds in std])
+
+    def _is_time(self, feature: int) -> bool:
+        return self._coders[feature].type == "datetime" and not self.features[feature].part
+
     def _among(self, clause: Clause) -> tuple[dict[str, Any], str]:
         categories = self._categories[self.features[clause.feature].column]
         values = [categories[code] for code in clause.codes]
@@ -101,8 +112,7 @@ class Naming:
         return {"values": values}, f"{'IN' if clause.operator == 'in' else 'NOT IN'} ({listing})"
 
     def _compared(self, clause: Clause) -> tuple[dict[str, Any], str]:
-        is_time = self._coders[clause.feature].type == "datetime"
-        if is_time and not clause.terms and not self.features[clause.feature].part:
+        if self._is_time(clause.feature) and not clause.terms:
             time = _EPOCH + timedelta(seconds=clause.threshold)
             return {"value": time}, f"{clause.operator} {time.isoformat().replace('+00:00', 'Z')}"
         return {"value": clause.threshold}, f"{clause.operator} {spell_number(clause.threshold)}"

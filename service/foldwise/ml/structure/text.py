@@ -1,6 +1,7 @@
 """A model's structure as plain text, and a tree as Graphviz DOT."""
 
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 
 from foldwise.contract.structure import (
     AnyStructure,
@@ -100,16 +101,21 @@ def _importances(importances: Sequence[Importance]) -> Iterator[str]:
 
 
 def _bayes(structure: BayesStructure) -> Iterator[str]:
-    rows = [("prior", structure.priors)]
+    rows: list[tuple[str, Sequence[float | datetime]]] = [("prior", structure.priors)]
     for feature in structure.features:
         for entry in feature.table or ():
             rows.append((" AND ".join(one.text for one in entry.conditions), entry.likelihoods))
         if feature.mean is not None and feature.std is not None:
             name = spell_feature(feature)
-            rows += [(f"{name}: mean", feature.mean), (f"{name}: std", feature.std)]
+            unit = " in days" if isinstance(feature.mean[0], datetime) else ""
+            rows += [(f"{name}: mean", feature.mean), (f"{name}: std{unit}", feature.std)]
     labels = [spell(label) for label in structure.classes]
-    widths = [max(len(label), 11) for label in labels]
+    widths = [max(len(label), 16) for label in labels]
     first = min(max(len(name) for name, _ in rows), 60)
-    cells = [(name, [f"{value:.5g}" for value in values]) for name, values in rows]
+    cells = [(name, [*map(_cell, values)]) for name, values in rows]
     for name, texts in [("", labels), *cells]:
         yield "  ".join([name.ljust(first), *map(str.rjust, texts, widths)])
+
+
+def _cell(value: float | datetime) -> str:
+    return f"{value:%Y-%m-%d %H:%M}" if isinstance(value, datetime) else f"{value:.5g}"

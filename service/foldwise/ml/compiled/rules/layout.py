@@ -32,7 +32,6 @@ REFINEMENT = np.dtype(
         ("if_missing", "<i8"),
         ("threshold", "<f8"),
     ],
-    align=True,
 )
 
 TEST = np.dtype(
@@ -44,7 +43,6 @@ TEST = np.dtype(
         ("operator", "<u2"),
         ("if_missing", "<u2"),
     ],
-    align=True,
 )
 
 

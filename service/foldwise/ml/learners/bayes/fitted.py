@@ -78,7 +78,7 @@ class BayesTables(Fitted):
         half_width = self.half_width[:, None]
         means, stds = self.centre[:, None] + self.mean * half_width, self.std * half_width
         for feature, mean, std in zip(self.gaussian, means.tolist(), stds.tolist(), strict=True):
-            yield feature, BayesFeature(**dict(naming.features[feature]), mean=mean, std=std)
+            yield feature, naming.gaussians(feature, mean, std)
 
 
 def _clauses(feature: int, code: int, edges: list[float] | None) -> list[Clause]:

@@ -36,6 +36,7 @@ class NaiveBayes(Learner[NaiveBayesParams]):
     params = NaiveBayesParams
     fitted = BayesTables
     default_grid = {"numeric": ["gaussian", "discretized"], "alpha": [0.1, 0.5, 1.0, 3.0]}
+    needs = {"bins": ("numeric", "discretized")}
 
     def bind(self, params: NaiveBayesParams, target: Target) -> NaiveBayesParams:
         return params.model_copy(update={"priors": in_class_order(params.priors, target)})

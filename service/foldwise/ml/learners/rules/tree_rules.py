@@ -1,7 +1,6 @@
 """Rules read from the leaves of a tree, and then made more general."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import Literal
 
 import numpy as np
@@ -11,7 +10,7 @@ from foldwise.ml.learners.base import Learner
 from foldwise.ml.learners.rules.coverage import Coverage, as_rows, laplace, without
 from foldwise.ml.learners.rules.dropping import drop_conditions
 from foldwise.ml.learners.rules.fitted import FittedRules, finish
-from foldwise.ml.learners.rules.rule import Clauses, Ordering, Rule, merge
+from foldwise.ml.learners.rules.rule import Ordering, Rule, merge
 from foldwise.ml.learners.trees.branches import leaf_paths
 from foldwise.ml.learners.trees.decision_tree import DecisionTree, DecisionTreeParams
 from foldwise.ml.learners.trees.measures import summarise
@@ -42,6 +41,7 @@ class TreeRules(Learner[TreeRulesParams]):
     fitted = FittedRules
     default_grid = {"ordering": ["quality", "unordered"], "confidence": [0.01, 0.1, 0.25]}
     shared_params = frozenset({"ordering"})
+    needs = DecisionTree.needs
 
     def fit(
         self, train: Sample, params: TreeRulesParams, seed: int, threads: Threads
@@ -74,18 +74,10 @@ def _read_rules(
     rules: dict[frozenset[Clause], Rule] = {}
     for leaf, path in leaf_paths(tree):
         if path:
-            rule = Rule(_tidy(path, coverage), int(labels[leaf]))
+            rule = Rule(merge(path), int(labels[leaf]))
             rule = drop_conditions(rule, coverage, holdout, params.dropping == "cautious")
             rules.setdefault(frozenset(rule.clauses), rule)
     return list(rules.values())
-
-
-def _tidy(path: list[Clause], coverage: Coverage) -> Clauses:
-    """Merged, and silent on missing values where the training rows have none."""
-    return tuple(
-        replace(one, if_missing=False) if one.if_missing and not coverage.missing(one) else one
-        for one in merge(path)
-    )
 
 
 def _arrange(rules: list[Rule], coverage: Coverage, ordering: Ordering) -> FittedRules:

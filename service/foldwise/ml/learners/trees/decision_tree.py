@@ -43,6 +43,11 @@ class DecisionTree(Learner[DecisionTreeParams]):
     fitted = FittedTrees
     default_grid = {"max_depth": [2, 4, 6, 10, None], "confidence": [0.01, 0.1, 0.25, 0.5]}
     shared_params = frozenset({"max_depth", "pruning", "confidence", "penalty"})
+    needs = {
+        "confidence": ("pruning", "pessimistic"),
+        "penalty": ("pruning", "cost_complexity"),
+        "max_terms": ("oblique", True),
+    }
 
     def fit(
         self, train: Sample, params: DecisionTreeParams, seed: int, threads: Threads

@@ -40,6 +40,7 @@ class RandomForest(Learner[RandomForestParams]):
     fitted = FittedTrees
     default_grid = {"n_trees": [25, 50, 100], "max_features": ["sqrt", 0.5], "max_depth": [8, None]}
     shared_params = frozenset({"n_trees", "max_depth"})
+    needs = {"max_terms": ("oblique", True)}
 
     def fit(
         self, train: Sample, params: RandomForestParams, seed: int, threads: Threads

@@ -1,0 +1,89 @@
+"""Testing on another dataset: whether it can stand beside the first, and what to say of it."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from foldwise.cells.coder import UNSEEN, Coder
+from foldwise.contract.jobs import JobRequest
+from foldwise.contract.results import Finding
+from foldwise.errors import InvalidInput, listed, quoted
+from foldwise.ml.evaluation import findings
+from foldwise.ml.evaluation.duplicates import repeats_beyond_chance, row_hashes
+from foldwise.ml.preparation.features import Features, Floats
+from foldwise.ml.preparation.inputs import read_inputs
+from foldwise.ml.preparation.table import StoredTable
+from foldwise.ml.preparation.target import Target
+
+
+def check_test_set(
+    request: JobRequest, table: StoredTable, test_set: StoredTable, target: Target
+) -> Target:
+    """Its labelled rows, or a refusal."""
+    features = request.features or []
+    if lacking := [name for name in (request.target, *features) if name not in test_set.columns]:
+        raise InvalidInput(
+            "missing_feature",
+            f"The test set lacks {listed(lacking)}. It needs the target and every feature; "
+            "`exclude` leaves a feature out.",
+        )
+    unlike = [
+        name
+        for name in features
+        if name in request.types or table.rules[name] != test_set.rules[name]
+    ]
+    coders, _ = read_inputs(table, table.read(unlike), unlike, request.types, target.rows)
+    for coder in (target.coder, *coders):
+        if _was_misread(coder, test_set):
+            raise InvalidInput(
+                "read_differently",
+                f"On its own, the test set's {quoted(coder.name)} was read another way than the "
+                f"training set's. Upload the test set again with `like={request.dataset_id}`.",
+            )
+    cells = test_set.read([request.target, *unlike])
+    tested = target.in_test_set(cells[request.target])
+    if len(tested.rows) == 0:
+        raise InvalidInput(
+            "too_few_rows", f"No row of the test set has a {quoted(request.target)} to score."
+        )
+    try:
+        for coder in coders:
+            coder.encode(cells[coder.name])
+    except InvalidInput as error:
+        raise InvalidInput(error.code, f"In the test set: {error.detail}") from None
+    return tested
+
+
+def _was_misread(coder: Coder, test_set: StoredTable) -> bool:
+    """Whether the test set's upload settled something that the training set settles otherwise."""
+    ours, theirs = coder.rule, test_set.rules[coder.name]
+    if coder.name in test_set.guessed:
+        notations = [(one.day_first, one.decimal, one.thousands_points) for one in (ours, theirs)]
+        if notations[0] != notations[1]:
+            return True
+    is_gap: Callable[[str], bool] = theirs.markers.__contains__
+    if theirs.type == "numeric" != ours.type:
+        is_gap = theirs.marks_gap
+        # As numbers, the codes 1.1 and 1.10 are one.
+        numbers = [one for one in map(theirs.parse, coder.categories) if one is not None]
+        if len(set(numbers)) < len(numbers):
+            return True
+    return test_set.columns[coder.name].n_missing > 0 and any(map(is_gap, coder.categories))
+
+
+def about_test_set(
+    inputs: Sequence[Coder], columns: Sequence[Floats], features: Features, n_train: int
+) -> list[Finding]:
+    """`columns` and `features` hold the training rows and then the test rows."""
+    hashes = row_hashes(features)
+    trained, tested = hashes[:n_train], hashes[n_train:]
+    n_seen = int(np.isin(tested, trained).sum())
+    found = []
+    if np.array_equal(trained, tested) or (
+        n_seen > len(tested) / 20 and repeats_beyond_chance(inputs, columns, hashes)
+    ):
+        found.append(findings.seen_in_training(n_seen, len(tested)))
+    for coder, column in zip(inputs, columns, strict=True):
+        if coder.type == "categorical" and (n_unseen := int((column == UNSEEN).sum())):
+            found.append(findings.unseen_category(coder.name, n_unseen, len(tested)))
+    return found
