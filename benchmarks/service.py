@@ -1,5 +1,6 @@
 """A service of the benchmark's own, and the calls that it makes."""
 
+import json
 import os
 import re
 import shutil
@@ -8,8 +9,9 @@ import sys
 import tempfile
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from http.client import HTTPConnection
 from pathlib import Path
 from typing import Any
 
@@ -30,8 +32,17 @@ class Service:
         return response.json() if response.content else None
 
     def upload(self, path: Path) -> dict[str, Any]:
-        with path.open("rb") as file:
-            return self.call("POST", "datasets", content=iter(lambda: file.read(2**20), b""))
+        # httpx would spend a tenth of the time copying, which is no part of the service.
+        url = self.client.base_url
+        with (
+            closing(HTTPConnection(url.host, url.port, blocksize=2**20)) as sender,
+            path.open("rb") as file,
+        ):
+            sender.request("POST", "/v1/datasets", file, {"Content-Length": path.stat().st_size})
+            response = sender.getresponse()
+            if response.status != 201:
+                raise RuntimeError(response.read())
+            return json.load(response)
 
     def run_job(self, request: dict[str, Any]) -> dict[str, Any]:
         job = self.call("POST", "jobs", json=request, params={"wait": 3600})

@@ -30,8 +30,9 @@ def test_a_constant_answer_scores_as_chance(n_positive, evaluation):
     assert scores.test["balanced_accuracy"].value == 0.5
     assert scores.test["roc_auc"].value in (0.5, None)
     assert (scores.test["average_precision"].value or 0) < 0.15
-    for name, score in scores.test.items():
-        assert scores.baseline[name].model_dump() == pytest.approx(score.model_dump()), name
+    assert scores.baseline.pop("roc_auc").value == 0.5
+    for name, score in scores.baseline.items():
+        assert scores.test[name].model_dump() == pytest.approx(score.model_dump()), name
 
 
 def test_false_alarms_in_folds_without_positives_count_against_precision():

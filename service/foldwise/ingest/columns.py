@@ -1,6 +1,7 @@
 """Typing a whole grid: the user's options, an earlier file's rules, and what columns share."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from typing import cast
 
 import polars as pl
@@ -20,6 +21,9 @@ from foldwise.ingest.profile import Typed
 from foldwise.ingest.subject import Subject
 
 _RELEASED = pl.Series(dtype=pl.Null)
+# A shorter column's time is mostly Python's, which threads cannot share.
+_ROWS_FOR_THREADS = 50_000
+_MOST_THREADS = 4
 
 
 def type_columns(
@@ -41,21 +45,25 @@ def type_columns(
         if column.rule.type == "datetime" and doubts.either_date:
             _doubt_date(doubts.either_date, subject)
 
-    for index in range(len(subjects)):
+    def type_alone(index: int) -> None:
         cells, grid.columns[index] = grid.columns[index], _RELEASED
         if is_native(cells, subjects[index]):
             typed[index] = type_native(cells, subjects[index])
-            continue
+            return
         distinct = Distinct.of(as_text(cells), subjects[index].rule)
         own = weigh(distinct, index in grid.with_fractions)
         if (own.either_number and not own.decimal) or (own.either_date and own.day_first is None):
             waiting[index] = distinct, own
-            continue
+            return
         decide(index, distinct, own, Evidence())
         if typed[index].rule.type in ("numeric", "datetime"):
             telling.append(own)
+
+    with ThreadPoolExecutor(min(pl.thread_pool_size(), _MOST_THREADS)) as pool:
+        is_tall = len(grid.columns[0]) >= _ROWS_FOR_THREADS
+        list((pool.map if is_tall else map)(type_alone, range(len(subjects))))
     shared = agreed(telling)
-    for index, (distinct, own) in waiting.items():
+    for index, (distinct, own) in sorted(waiting.items()):
         decide(index, distinct, own, shared)
     for index, subject in enumerate(subjects):
         column = typed[index]

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from foldwise.contract.jobs import JobError, JobRequest
 from foldwise.errors import Unavailable
-from foldwise.ml.evaluation.driver import Outcome
+from foldwise.ml.evaluation.outcome import Outcome
 from foldwise.operations.jobs import open_tables
 from foldwise.operations.outcomes import record_outcome
 from foldwise.operations.service import Service

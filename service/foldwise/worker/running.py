@@ -9,7 +9,8 @@ from threadpoolctl import threadpool_limits
 from foldwise.contract.jobs import JobError
 from foldwise.errors import FoldwiseError
 from foldwise.ml.compiled.jit import load_compiler, watch_compiling
-from foldwise.ml.evaluation.driver import Outcome, run_job
+from foldwise.ml.evaluation.driver import run_job
+from foldwise.ml.evaluation.outcome import Outcome
 from foldwise.ml.evaluation.problem import load_problem
 from foldwise.ml.threads import Threads
 from foldwise.worker.child import Task, Update

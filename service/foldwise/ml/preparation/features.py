@@ -1,13 +1,14 @@
 """A job's features as arrays, decoded once and shared by all of its folds."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.ml.compiled.layout import MISSING_LEVEL, Integers, Ranked
+from foldwise.ml.compiled.ranks import rank_by_counting
 
 Floats = NDArray[np.float64]
 
@@ -50,15 +51,18 @@ class Sample:
 
 def _rank_columns(values: Floats, is_categorical: NDArray[np.bool_]) -> Ranked:
     ranks = np.empty(values.shape[::-1], np.uint16 if len(values) < 2**16 else np.uint32)
+    level_of, found = np.empty(len(values), np.uint32), np.empty(len(values))
     levels = []
-    for feature, categorical in enumerate(is_categorical):
-        column = np.ascontiguousarray(values[:, feature])
-        present = ~np.isnan(column)
-        if present.all():
-            distinct, ranks[feature] = _rank(column, categorical)
+    for column, own, categorical in zip(_columns(values), ranks, is_categorical, strict=True):
+        if categorical:
+            own[:] = np.fmax(column, -1) + 1  # Missing, and unseen in a test set, have level 0.
+            distinct = np.arange(float(own.max()))
+        elif (n_found := rank_by_counting(column, level_of, own, found)) >= 0:
+            distinct = found[:n_found]
         else:
-            ranks[feature] = MISSING_LEVEL
-            distinct, ranks[feature, present] = _rank(column[present], categorical)
+            distinct, places = np.unique(column, return_inverse=True)  # NaN comes last, once.
+            own[:] = np.where(np.isnan(column), MISSING_LEVEL, places + 1)
+            distinct = distinct[~np.isnan(distinct)]
         # Missing stands below every value, so a cut just above it sets it against the rest.
         levels.append(np.concatenate([[-np.inf], distinct]))
     sizes = [len(level) for level in levels]
@@ -67,18 +71,7 @@ def _rank_columns(values: Floats, is_categorical: NDArray[np.bool_]) -> Ranked:
     return Ranked(ranks, np.cumsum([0, *sizes]), np.concatenate(levels), is_categorical)
 
 
-def _rank(values: Floats, categorical: bool) -> tuple[Floats, Integers]:
-    """The distinct values in order, and each value's place among them, from 1."""
-    if len(values) == 0:
-        return values, np.empty(0, np.int64)
-    low, high = values.min(), values.max()
-    if categorical:
-        return np.arange(high + 1), values.astype(np.int64) + 1
-    if -(2**52) < low <= high < min(low + len(values), 2**52):
-        whole = values.astype(np.int64)
-        if (whole == values).all():  # Counting is several times faster than sorting.
-            whole -= int(low)
-            occurs = np.bincount(whole) > 0
-            return np.flatnonzero(occurs) + low, np.cumsum(occurs, dtype=np.int64)[whole]
-    distinct, places = np.unique(values, return_inverse=True)
-    return distinct, places + 1
+def _columns(values: Floats) -> Iterator[Floats]:
+    # Eight share a cache line. Copied one by one, each line would be fetched eight times.
+    for first in range(0, values.shape[1], 8):
+        yield from np.ascontiguousarray(np.ascontiguousarray(values[:, first : first + 8]).T)

@@ -43,7 +43,9 @@ class BayesTables(Fitted):
             bayes.add_category_terms(codes, self.counted, self.starts, self.log_likelihood, joint)
         if len(self.gaussian):
             curves = self.centre, self.half_width, self.mean, self.std, np.log(self.std)
-            bayes.add_gaussian_terms(values, self.gaussian, *curves, joint)
+            bayes.add_gaussian_terms(
+                values, self.gaussian, *curves, np.empty(len(self.gaussian)), joint
+            )
         # Without smoothing a row can rule out every class. It then tells us nothing.
         joint[np.isneginf(joint).all(axis=1)] = self.log_prior
         odds: Floats = np.exp(joint - joint.max(axis=1, keepdims=True))

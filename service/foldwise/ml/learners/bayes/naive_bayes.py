@@ -6,9 +6,10 @@ import numpy as np
 from pydantic import Field
 
 from foldwise.ml.compiled import bayes
-from foldwise.ml.compiled.layout import Integers
+from foldwise.ml.compiled.layout import Integers, Records, Tally
 from foldwise.ml.learners.base import Learner, Params
 from foldwise.ml.learners.bayes.fitted import BayesTables, discretize
+from foldwise.ml.learners.counting import as_members, new_tally
 from foldwise.ml.learners.priors import Priors, in_class_order, log_priors
 from foldwise.ml.preparation.features import Floats, Sample
 from foldwise.ml.preparation.target import Target
@@ -53,14 +54,17 @@ class NaiveBayes(Learner[NaiveBayesParams]):
         return BayesTables(log_priors(params.priors, train), *arrays)
 
 
-def _level_space(train: Sample) -> Integers:
-    return np.empty(np.diff(train.features.ranked.level_start).max(), np.int64)
+def _counting_space(train: Sample, slots: Integers) -> tuple[Records, Tally]:
+    """`slots` says where each class is counted."""
+    tally = new_tally(int(np.diff(train.features.ranked.level_start).max()), int(slots.max()) + 1)
+    return as_members(train), tally._replace(slot=slots.astype(np.uint32))
 
 
 def _cut_bins(train: Sample, features: Integers, n_bins: int) -> tuple[Integers, Floats]:
     edges = np.full((len(features), n_bins - 1), np.inf)
     if len(features):
-        bayes.cut_bins(train.features.ranked, features, train.rows, _level_space(train), edges)
+        space = _counting_space(train, np.zeros(train.n_classes, np.int64))
+        bayes.cut_bins(train.features.ranked, features, *space, edges)
     varies = np.isfinite(edges[:, 0])
     return features[varies], edges[varies]
 
@@ -95,8 +99,8 @@ def _fit_gaussians(
     ranges = np.zeros((3, len(features)))
     moments = np.zeros((3, len(features), train.n_classes))
     if len(features):
-        ranked, space = train.features.ranked, _level_space(train)
-        bayes.measure_numbers(ranked, features, train.rows, train.labels, space, ranges, moments)
+        space = _counting_space(train, np.arange(train.n_classes))
+        bayes.measure_numbers(train.features.ranked, features, *space, ranges, moments)
     varies = ranges[1] > 0
     centre, half_width, n_distinct = (row[varies] for row in ranges)
     count, mean, squares = (table[varies] for table in moments)

@@ -12,9 +12,9 @@ from foldwise.ml.compiled.rules.beam import search_beam
 from foldwise.ml.compiled.rules.layout import REFINEMENT, Beam, Measure
 from foldwise.ml.compiled.rules.quality import rate
 from foldwise.ml.learners.base import Params
+from foldwise.ml.learners.counting import as_members, new_tally
 from foldwise.ml.learners.rules.coverage import Coverage, Rows
 from foldwise.ml.learners.rules.rule import OPERATORS, Rule
-from foldwise.ml.learners.trees.grower import new_tally
 from foldwise.ml.preparation.features import Floats
 from foldwise.ml.structure.clause import Clause
 
@@ -46,8 +46,7 @@ class RuleSearch:
         self._coverage, self._params = coverage, params
         train = coverage.sample
         self._ranked = train.features.ranked
-        self._sample = np.ones(len(train.rows), MEMBER)
-        self._sample["row"], self._sample["label"] = train.rows, train.labels
+        self._sample = as_members(train)
         self._n_classes = int(np.count_nonzero(train.class_counts))
         self._log = np.log(np.maximum(np.arange(len(train.rows) + 1.0), 1))
         tally = new_tally(int(np.diff(self._ranked.level_start).max()), layout.N_SLOTS)

@@ -10,8 +10,9 @@ from pydantic import Field
 
 from foldwise.ml.compiled import impurity, layout
 from foldwise.ml.compiled.grow import grow_tree
-from foldwise.ml.compiled.layout import Growth, Oblique, Ranked, Search, Tally, Trees
+from foldwise.ml.compiled.layout import Growth, Oblique, Ranked, Search, Trees
 from foldwise.ml.learners.base import Params
+from foldwise.ml.learners.counting import new_tally
 from foldwise.ml.learners.trees.joining import trimmed
 from foldwise.ml.preparation.features import Features, Sample
 
@@ -110,23 +111,6 @@ def _plan_growth(params: GrowthParams, n_rows: int, max_features: int) -> Growth
         max_depth=params.max_depth or n_rows,
         min_leaf=params.min_samples_leaf,
         x_log_x=counts * np.log(np.maximum(counts, 1)),
-    )
-
-
-def new_tally(n_levels: int, n_classes: int) -> Tally:
-    """Zeroed space for counting a column of up to `n_levels` levels."""
-    # The lists that are filled without a branch need room for one entry too many.
-    return Tally(
-        slot=np.zeros(n_classes, np.uint32),
-        label=np.zeros(n_classes + 1, np.uint32),
-        label_total=np.zeros(n_classes, np.int64),
-        total=np.zeros(n_classes + 1, np.int64),
-        left=np.zeros(n_classes, np.int64),
-        cells=np.zeros(n_levels * n_classes, np.int32),
-        seen=np.zeros(n_levels // 64 + 1, np.uint64),
-        seen_words=np.zeros(n_levels // 4096 + 1, np.uint64),
-        levels=np.empty(n_levels + 1, np.uint32),
-        keys=np.empty(n_levels),
     )
 
 
