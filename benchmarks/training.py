@@ -20,12 +20,12 @@ class Workload:
     grid: dict[str, list[Any]] = field(default_factory=dict)
 
 
-_UNTUNED = dict.fromkeys(["hiva", "seeded-20000"])
+_UNTUNED = dict.fromkeys(["hiva", "seeded-10000"])
 WORKLOADS = [
     Workload(
         "Unpruned tree",
         "decision_tree",
-        {"adult": 3, "letter": 3, "iris": 1, **_UNTUNED, "seeded-200000": None},
+        {"adult": 3, "letter": 3, "iris": 1, **_UNTUNED, "seeded-100000": None},
         UNPRUNED,
     ),
     Workload("Forest of 100", "random_forest", {"adult": 2, "letter": 2, **_UNTUNED}),
