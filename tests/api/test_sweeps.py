@@ -2,15 +2,9 @@
 
 import pytest
 
-from tests.calls import all_items, get, post_job, refusal, result, train, upload
-from tests.tables import mixed_table
+from tests.calls import all_items, get, post_job, refusal, result, train
 
 DEPTHS = {"name": "decision_tree", "grid": {"max_depth": [1, 2, 8], "pruning": ["none", "holdout"]}}
-
-
-@pytest.fixture(scope="module")
-def dataset(client):
-    return upload(client, mixed_table())
 
 
 @pytest.mark.parametrize(("metric", "sign"), [("accuracy", -1), ("log_loss", 1)])

@@ -42,6 +42,10 @@ class ReadOptions(Request):
     sheet: str | None = Field(default=None, description="A sheet's name, or its number from 1.")
     day_first: bool | None = Field(default=None, description="Whether 03/04/2024 is in April.")
 
+    def layout(self) -> "ReadOptions":
+        """These options alone, without those that a subclass adds."""
+        return ReadOptions(**self.model_dump(include=set(ReadOptions.model_fields)))
+
     @field_validator("encoding")
     @classmethod
     def _known_encoding(cls, name: str | None) -> str | None:

@@ -49,7 +49,7 @@ def read_table(
     path: Path, options: UploadOptions, limits: Limits, like: Reading | None = None
 ) -> Table:
     """Read, type and profile an upload. Scratch files go beside it."""
-    layout = ReadOptions(**options.model_dump(include=set(ReadOptions.model_fields)))
+    layout = options.layout()
     grid = read_grid(path, Task(layout, limits, like))
     typed, notation = type_columns(grid, options, like)
     by_name = dict(zip(grid.names, typed, strict=True))

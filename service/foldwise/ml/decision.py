@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldwise.errors import InvalidInput
-from foldwise.ml.compiled.layout import Integers
-from foldwise.ml.preparation.features import Floats
+from foldwise.ml.compiled.layout import Floats, Integers
 
 
 @dataclass(frozen=True)

@@ -18,10 +18,10 @@ from foldwise.contract.learners import LearnerChoice
 from foldwise.contract.models import ModelDescription, ModelInput
 from foldwise.contract.structure import AnyStructure
 from foldwise.errors import InvalidInput
+from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.decision import Decision
 from foldwise.ml.learners import LEARNERS
 from foldwise.ml.learners.base import Fitted
-from foldwise.ml.preparation.features import Floats
 from foldwise.ml.preparation.frames import encode_table
 from foldwise.ml.preparation.inputs import to_features
 from foldwise.ml.structure.naming import Naming

@@ -3,7 +3,6 @@
 from pathlib import Path
 from typing import Any
 
-from foldwise.contract.datasets import ReadOptions
 from foldwise.contract.models import Predictions, PredictOptions, PredictRequest
 from foldwise.errors import TooLarge
 from foldwise.ingest.table import read_cells
@@ -26,8 +25,7 @@ def from_file(service: Service, model_id: str, path: Path, options: PredictOptio
     """The file is read as an upload is, and its cells as the training file's were."""
     model_id, model = open_model(service, model_id)
     like = training_file_reading(service, model_id)
-    layout = ReadOptions(**options.model_dump(include=set(ReadOptions.model_fields)))
-    cells = read_cells(path, layout, service.settings, like, model.header.target.name)
+    cells = read_cells(path, options.layout(), service.settings, like, model.header.target.name)
     predicted = _predict(service, model_id, model, cells, options.threshold)
     return predicted.model_copy(update={"warnings": cells.warnings + predicted.warnings})
 

@@ -4,11 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.ml.compiled.jit import kernel, step
-from foldwise.ml.compiled.layout import MISSING_LEVEL, Integers, Ranked, Records, Tally
+from foldwise.ml.compiled.layout import MISSING_LEVEL, Floats, Integers, Ranked, Records, Tally
 from foldwise.ml.compiled.midpoint import midpoint
 from foldwise.ml.compiled.tally import cell, clear_levels, count_levels
 
-Floats = NDArray[np.float64]
 Levels = NDArray[np.uint32]
 
 FARTHEST = 1e100

@@ -1,13 +1,10 @@
 """Finding identical rows, and dealing groups of rows into folds."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from foldwise.ml.compiled.draws import derive
 from foldwise.ml.compiled.jit import kernel
-from foldwise.ml.compiled.layout import Integers
-
-Floats = NDArray[np.float64]
+from foldwise.ml.compiled.layout import Floats, Integers
 
 
 @kernel

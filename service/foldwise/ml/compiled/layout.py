@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 Records = NDArray[Any]
 Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
 
 MISSING_LEVEL = 0
 """The rank of a missing cell. A column's values have the ranks from 1, in order."""

@@ -4,13 +4,10 @@ The projection is ranked like a column, so the search for a threshold is the ord
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
 from foldwise.ml.compiled.category_split import next_commonest, sort_levels
 from foldwise.ml.compiled.jit import step
-from foldwise.ml.compiled.layout import MISSING_LEVEL, Node, Oblique, Records, Tally
-
-Floats = NDArray[np.float64]
+from foldwise.ml.compiled.layout import MISSING_LEVEL, Floats, Node, Oblique, Records, Tally
 
 ROWS_PER_TERM = 5
 RIDGE = 1e-3

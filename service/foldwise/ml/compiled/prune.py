@@ -7,10 +7,9 @@ from numpy.typing import NDArray
 
 from foldwise.ml.compiled.descend import branch_taken
 from foldwise.ml.compiled.jit import kernel, step
-from foldwise.ml.compiled.layout import LEAF, Integers, Records, Trees
+from foldwise.ml.compiled.layout import LEAF, Floats, Integers, Records, Trees
 from foldwise.ml.compiled.nodes import close_ranges, n_children
 
-Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 

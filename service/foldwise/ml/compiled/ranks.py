@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.ml.compiled.jit import kernel
-from foldwise.ml.compiled.layout import MISSING_LEVEL
-
-Floats = NDArray[np.float64]
+from foldwise.ml.compiled.layout import MISSING_LEVEL, Floats
 
 
 @kernel

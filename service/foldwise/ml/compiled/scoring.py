@@ -4,9 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.ml.compiled.jit import kernel, step
-from foldwise.ml.compiled.layout import Integers
-
-Floats = NDArray[np.float64]
+from foldwise.ml.compiled.layout import Floats, Integers
 
 EPSILON = float(np.finfo(np.float64).eps)
 

@@ -6,11 +6,10 @@ import numpy as np
 
 from foldwise.contract.base import Label
 from foldwise.contract.results import PrecisionRecallCurve, RocCurve
-from foldwise.ml.compiled.layout import Integers
+from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.evaluation.predictions import OutOfFold
 from foldwise.ml.evaluation.report import number
 from foldwise.ml.evaluation.scorecard import areas
-from foldwise.ml.preparation.features import Floats
 
 Points = tuple[list[float], list[float], list[float | None]]
 

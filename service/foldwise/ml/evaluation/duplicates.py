@@ -9,9 +9,9 @@ from foldwise.contract.evaluation import KFold, RandomSplits
 from foldwise.contract.results import Finding
 from foldwise.errors import InvalidInput
 from foldwise.ml.compiled.groups import hash_rows
-from foldwise.ml.compiled.layout import Integers
+from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.evaluation import findings
-from foldwise.ml.preparation.features import Features, Floats
+from foldwise.ml.preparation.features import Features
 
 LEAST_SHARE = 0.01
 """Fewer copies than this cannot move a score by a point."""

@@ -5,10 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from foldwise.contract.jobs import JobRequest
-from foldwise.ml.compiled.layout import Integers
+from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.evaluation.problem import Problem
 from foldwise.ml.evaluation.scorecard import Scorecard, score
-from foldwise.ml.preparation.features import Floats
 from foldwise.ml.seeds import FINAL, FOLD, SCORED_ROWS, derive_seed
 
 

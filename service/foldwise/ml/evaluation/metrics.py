@@ -9,8 +9,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from foldwise.contract.results import MetricName
+from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.evaluation.scorecard import Scorecard
-from foldwise.ml.preparation.features import Floats
 
 ROW_WISE: tuple[MetricName, ...] = ("accuracy", "log_loss", "brier")
 """Means over rows. The others need every class in a fold to mean what they should."""

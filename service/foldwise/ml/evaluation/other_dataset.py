@@ -8,9 +8,10 @@ from foldwise.cells.coder import UNSEEN, Coder
 from foldwise.contract.jobs import JobRequest
 from foldwise.contract.results import Finding
 from foldwise.errors import InvalidInput, listed, quoted
+from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.evaluation import findings
 from foldwise.ml.evaluation.duplicates import repeats_beyond_chance, row_hashes
-from foldwise.ml.preparation.features import Features, Floats
+from foldwise.ml.preparation.features import Features
 from foldwise.ml.preparation.inputs import read_inputs
 from foldwise.ml.preparation.table import StoredTable
 from foldwise.ml.preparation.target import Target

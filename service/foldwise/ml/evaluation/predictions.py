@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from foldwise.ml.compiled.layout import Integers
-from foldwise.ml.preparation.features import Floats
+from foldwise.ml.compiled.layout import Floats, Integers
 
 
 @dataclass(frozen=True)

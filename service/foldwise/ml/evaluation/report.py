@@ -8,11 +8,11 @@ import numpy as np
 from foldwise.contract.base import Label
 from foldwise.contract.jobs import JobRequest, Summary
 from foldwise.contract.results import ClassScores, FoldScores, MetricName, Metrics, Score
+from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.evaluation.fold import FoldResult
 from foldwise.ml.evaluation.metrics import AREAS, ROW_WISE, class_rates, compute_metrics, stack
 from foldwise.ml.evaluation.problem import Problem
 from foldwise.ml.evaluation.scorecard import Scorecard, score_constant
-from foldwise.ml.preparation.features import Floats
 
 ByMetric = dict[MetricName, Floats]
 Scores = dict[MetricName, Score]

@@ -4,10 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldwise.ml.compiled.layout import Integers
+from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.compiled.scoring import EPSILON, add_up_rows, measure_areas
 from foldwise.ml.decision import Decision
-from foldwise.ml.preparation.features import Floats
 
 
 class Scorecard(NamedTuple):

@@ -8,8 +8,7 @@ from numpy.typing import NDArray
 
 from foldwise.contract.evaluation import Holdout, KFold
 from foldwise.ml.compiled.groups import deal_groups
-from foldwise.ml.compiled.layout import Integers
-from foldwise.ml.preparation.features import Floats
+from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.seeds import SPLITS, derive_seed
 
 

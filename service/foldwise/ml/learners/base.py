@@ -8,7 +8,8 @@ from typing import Any, ClassVar, Generic, TypeVar
 from foldwise.contract.base import Request
 from foldwise.contract.structure import AnyStructure
 from foldwise.errors import InvalidInput
-from foldwise.ml.preparation.features import Floats, Sample
+from foldwise.ml.compiled.layout import Floats
+from foldwise.ml.preparation.features import Sample
 from foldwise.ml.preparation.target import Target
 from foldwise.ml.structure.naming import Naming
 from foldwise.ml.threads import Threads

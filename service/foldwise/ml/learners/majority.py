@@ -5,8 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from foldwise.contract.structure import AnyStructure, BayesStructure
+from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.learners.base import Fitted, Learner, Params
-from foldwise.ml.preparation.features import Floats, Sample
+from foldwise.ml.preparation.features import Sample
 from foldwise.ml.structure.naming import Naming
 from foldwise.ml.threads import Threads
 

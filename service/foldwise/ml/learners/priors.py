@@ -6,7 +6,8 @@ import numpy as np
 from pydantic import Field
 
 from foldwise.errors import InvalidInput, listed
-from foldwise.ml.preparation.features import Floats, Sample
+from foldwise.ml.compiled.layout import Floats
+from foldwise.ml.preparation.features import Sample
 from foldwise.ml.preparation.target import Target
 
 Priors = Annotated[

@@ -7,10 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.ml.compiled.layout import MISSING_LEVEL, Integers, Ranked
+from foldwise.ml.compiled.layout import MISSING_LEVEL, Floats, Integers, Ranked
 from foldwise.ml.compiled.ranks import rank_by_counting
-
-Floats = NDArray[np.float64]
 
 
 class Features:

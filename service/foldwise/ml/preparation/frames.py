@@ -9,7 +9,7 @@ import polars as pl
 from foldwise.cells.coder import UNSEEN, Coder
 from foldwise.contract.base import Notice
 from foldwise.errors import InvalidInput, nearest, quoted
-from foldwise.ml.preparation.features import Floats
+from foldwise.ml.compiled.layout import Floats
 
 Cells = pl.Series | Sequence[object]
 

@@ -8,8 +8,8 @@ import polars as pl
 
 from foldwise.cells.coder import Coder, CoderType, code_column
 from foldwise.contract.datasets import ColumnType
-from foldwise.ml.compiled.layout import Integers
-from foldwise.ml.preparation.features import Features, Floats
+from foldwise.ml.compiled.layout import Floats, Integers
+from foldwise.ml.preparation.features import Features
 from foldwise.ml.preparation.table import StoredTable
 
 DATE_PARTS: tuple[Literal["month", "weekday", "hour"] | None, ...] = (

@@ -12,9 +12,8 @@ import numpy as np
 from foldwise.cells.coder import Coder
 from foldwise.contract.base import Label
 from foldwise.contract.structure import BayesFeature, Condition, Feature, Importance, Term, Verdict
-from foldwise.ml.compiled.layout import Integers
+from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.decision import Decision
-from foldwise.ml.preparation.features import Floats
 from foldwise.ml.preparation.inputs import DATE_PARTS
 from foldwise.ml.structure.clause import Clause
 

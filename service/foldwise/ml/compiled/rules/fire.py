@@ -3,13 +3,11 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from foldwise.ml.compiled.jit import kernel, step
+from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.compiled.oblique_split import weighted_sum
 from foldwise.ml.compiled.rules.layout import AMONG, AT_MOST, Rules
-
-Floats = NDArray[np.float64]
 
 
 @kernel

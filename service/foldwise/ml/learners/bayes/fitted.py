@@ -7,9 +7,8 @@ import numpy as np
 
 from foldwise.contract.structure import AnyStructure, BayesFeature, BayesStructure, Likelihood
 from foldwise.ml.compiled import bayes
-from foldwise.ml.compiled.layout import Integers
+from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.learners.base import Fitted
-from foldwise.ml.preparation.features import Floats
 from foldwise.ml.structure.clause import Clause
 from foldwise.ml.structure.naming import Naming
 

@@ -6,12 +6,12 @@ import numpy as np
 from pydantic import Field
 
 from foldwise.ml.compiled import bayes
-from foldwise.ml.compiled.layout import Integers, Records, Tally
+from foldwise.ml.compiled.layout import Floats, Integers, Records, Tally
 from foldwise.ml.learners.base import Learner, Params
 from foldwise.ml.learners.bayes.fitted import BayesTables, discretize
 from foldwise.ml.learners.counting import as_members, new_tally
 from foldwise.ml.learners.priors import Priors, in_class_order, log_priors
-from foldwise.ml.preparation.features import Floats, Sample
+from foldwise.ml.preparation.features import Sample
 from foldwise.ml.preparation.target import Target
 from foldwise.ml.threads import Threads
 

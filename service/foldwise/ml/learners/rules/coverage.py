@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterable
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.ml.compiled.layout import Integers
+from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.compiled.rules.layout import Bits
-from foldwise.ml.preparation.features import Floats, Sample
+from foldwise.ml.preparation.features import Sample
 from foldwise.ml.structure.clause import Clause
 
 Rows = int

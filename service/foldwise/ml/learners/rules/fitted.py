@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.contract.structure import Rule, RulesStructure
-from foldwise.ml.compiled.layout import TERM, Integers, Records
+from foldwise.ml.compiled.layout import TERM, Floats, Integers, Records
 from foldwise.ml.compiled.rules.fire import apply_rules
 from foldwise.ml.compiled.rules.layout import AMONG, TEST, Rules
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.learners.rules.coverage import Coverage, without
 from foldwise.ml.learners.rules.rule import OPERATORS, Clauses, merge
-from foldwise.ml.preparation.features import Floats
 from foldwise.ml.structure.clause import Clause
 from foldwise.ml.structure.naming import Naming
 from foldwise.ml.structure.text import rule_text

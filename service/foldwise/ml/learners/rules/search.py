@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from foldwise.ml.compiled.layout import MEMBER, MISSING_LEVEL
+from foldwise.ml.compiled.layout import MEMBER, MISSING_LEVEL, Floats
 from foldwise.ml.compiled.rules import layout
 from foldwise.ml.compiled.rules.beam import search_beam
 from foldwise.ml.compiled.rules.layout import REFINEMENT, Beam, Measure
@@ -15,7 +15,6 @@ from foldwise.ml.learners.base import Params
 from foldwise.ml.learners.counting import as_members, new_tally
 from foldwise.ml.learners.rules.coverage import Coverage, Rows
 from foldwise.ml.learners.rules.rule import OPERATORS, Rule
-from foldwise.ml.preparation.features import Floats
 from foldwise.ml.structure.clause import Clause
 
 _MEASURES = {

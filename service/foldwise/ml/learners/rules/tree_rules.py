@@ -6,6 +6,7 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
+from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.learners.base import Learner
 from foldwise.ml.learners.rules.coverage import Coverage, as_rows, laplace, without
 from foldwise.ml.learners.rules.dropping import drop_conditions
@@ -14,7 +15,7 @@ from foldwise.ml.learners.rules.rule import Ordering, Rule, merge
 from foldwise.ml.learners.trees.branches import leaf_paths
 from foldwise.ml.learners.trees.decision_tree import DecisionTree, DecisionTreeParams
 from foldwise.ml.learners.trees.measures import summarise
-from foldwise.ml.preparation.features import Floats, Sample
+from foldwise.ml.preparation.features import Sample
 from foldwise.ml.preparation.holdout import set_aside
 from foldwise.ml.structure.clause import Clause
 from foldwise.ml.threads import Threads

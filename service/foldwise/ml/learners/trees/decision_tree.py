@@ -6,12 +6,12 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from foldwise.ml.compiled.layout import Trees
+from foldwise.ml.compiled.layout import Floats, Trees
 from foldwise.ml.learners.base import Learner
 from foldwise.ml.learners.trees import pruning
 from foldwise.ml.learners.trees.fitted import FittedTrees
 from foldwise.ml.learners.trees.grower import Criterion, Grower, GrowthParams, LeafSize, deepest
-from foldwise.ml.preparation.features import Floats, Sample
+from foldwise.ml.preparation.features import Sample
 from foldwise.ml.preparation.holdout import set_aside
 from foldwise.ml.threads import Threads
 

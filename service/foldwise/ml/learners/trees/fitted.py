@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 from foldwise.contract.structure import AnyStructure, ForestStructure, TreeNode, TreeStructure
 from foldwise.errors import InvalidInput
 from foldwise.ml.compiled.descend import LANES, add_votes
-from foldwise.ml.compiled.layout import LEAF, Integers, Records, Trees
+from foldwise.ml.compiled.layout import LEAF, Floats, Integers, Records, Trees
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.learners.trees.branches import walk
 from foldwise.ml.learners.trees.measures import importances
 from foldwise.ml.learners.trees.pruning import subtrees
-from foldwise.ml.preparation.features import Floats
 from foldwise.ml.structure.naming import Naming
 
 

@@ -4,9 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldwise.ml.compiled.layout import LEAF, OBLIQUE, Integers, Trees
+from foldwise.ml.compiled.layout import LEAF, OBLIQUE, Floats, Integers, Trees
 from foldwise.ml.compiled.nodes import summarise_nodes, trace_parents
-from foldwise.ml.preparation.features import Floats
 
 
 class Summary(NamedTuple):

@@ -8,13 +8,13 @@ import numpy as np
 from pydantic import Field
 
 from foldwise.ml.compiled.draws import draw_bootstrap
-from foldwise.ml.compiled.layout import Trees
+from foldwise.ml.compiled.layout import Floats, Trees
 from foldwise.ml.learners.base import Learner
 from foldwise.ml.learners.trees.fitted import FittedTrees, vote
 from foldwise.ml.learners.trees.grower import Grower, GrowthParams, deepest
 from foldwise.ml.learners.trees.joining import join_trees
 from foldwise.ml.learners.trees.pruning import down_to_depth
-from foldwise.ml.preparation.features import Floats, Sample
+from foldwise.ml.preparation.features import Sample
 from foldwise.ml.threads import Threads
 
 Count = Annotated[int, Field(ge=1, lt=2**31, strict=True)]
