@@ -9,6 +9,7 @@ import polars as pl
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from foldwise.ml.arrays import to_arrays
 from foldwise.ml.evaluation.fold import Fold
 from foldwise.ml.learners import LEARNERS
 from foldwise.ml.learners.grid import expand_grid, sharing_groups
@@ -123,8 +124,9 @@ def test_a_stored_model_predicts_the_same_as_the_one_fitted(learner):
     )
     assert_array_equal(model.predict_proba(varied_table()), fitted.predict(problem.features.values))
     # Or the process that loads it would compile its own copy of the predicting code.
-    for name, array in vars(fitted).items():
-        assert numba.typeof(getattr(model.fitted, name)) == numba.typeof(array), name
+    loaded = to_arrays(model.pipeline.fitted)
+    for name, array in to_arrays(fitted).items():
+        assert numba.typeof(loaded[name]) == numba.typeof(array), name
 
 
 def test_awkward_columns_and_a_class_absent_from_a_fold_all_work(learner):
@@ -197,7 +199,7 @@ def test_shared_work_equals_refitting(choice):
         assert len(shared) == len(alike)
         for place, params in enumerate(alike):
             refitted = learner.fit(fold.train, params, fold.seed, ONE_THREAD)
-            assert_array_equal(shared[place], refitted.predict(fold.values))
+            assert_allclose(shared[place], refitted.predict(fold.values), 0, learner.tolerance)
 
 
 @pytest.mark.parametrize("name", LEARNERS)

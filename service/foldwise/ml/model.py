@@ -1,10 +1,10 @@
 """A trained model: what the service predicts with, and what its pickle loads as."""
 
-import dataclasses
 import io
 import json
 import pickle
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
@@ -18,12 +18,13 @@ from foldwise.contract.learners import LearnerChoice
 from foldwise.contract.models import ModelDescription, ModelInput
 from foldwise.contract.structure import AnyStructure
 from foldwise.errors import InvalidInput
-from foldwise.ml.compiled.layout import Floats
+from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.decision import Decision
 from foldwise.ml.learners import LEARNERS
-from foldwise.ml.learners.base import Fitted
+from foldwise.ml.pipeline import Pipeline
 from foldwise.ml.preparation.frames import encode_table
 from foldwise.ml.preparation.inputs import to_features
+from foldwise.ml.preparation.profile import InputProfile
 from foldwise.ml.structure.naming import Naming
 
 FORMAT = 1
@@ -31,7 +32,7 @@ _CATEGORIES_SHOWN = 100
 
 
 class Header(BaseModel):
-    """All of a model but its learner's arrays."""
+    """All of a model but its arrays."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -42,14 +43,19 @@ class Header(BaseModel):
     decision: Decision
     inputs: list[Coder]
     n_rows: int
+    unused: list[Coder] = []  # The job's features that selection left out.
+    id_column: str | None = None
+    profiles: dict[str, InputProfile] = {}  # By input. Format 1 has none.
 
 
 class Model:
     """A classifier over raw columns, which scikit-learn's scorers and inspection tools accept."""
 
-    def __init__(self, header: Header, fitted: Fitted) -> None:
+    def __init__(self, header: Header, pipeline: Pipeline, trained_on: Integers | None) -> None:
         self.header = header
-        self.fitted = fitted
+        self.pipeline = pipeline
+        self.trained_on = trained_on
+        """A hash of each training row. Format 1 has none."""
         self.classes: list[Label] = header.target.labels()
         is_text = isinstance(self.classes[0], str)
         self.classes_: NDArray[Any] = np.array(self.classes, dtype=object if is_text else None)
@@ -75,12 +81,18 @@ class Model:
     def probabilities(self, table: Any) -> tuple[Floats, list[Notice]]:
         """(rows, classes), and any warnings about the rows."""
         columns, warnings = encode_table(table, self.header.inputs)
-        return self.fitted.predict(to_features(self.header.inputs, columns).values), warnings
+        return self.pipeline.predict(to_features(self.header.inputs, columns).values), warnings
 
     @property
     def positive_label(self) -> Label | None:
         positive = self.header.decision.positive
         return None if positive is None else self.classes[positive]
+
+    @cached_property
+    def naming(self) -> Naming:
+        """Of the features that the learner saw."""
+        inputs = self.pipeline.learner_inputs(self.header.inputs)
+        return Naming(inputs, self.classes, self.header.decision)
 
     def describe(self) -> ModelDescription:
         """What the model takes and gives."""
@@ -98,15 +110,14 @@ class Model:
 
     def structure(self, tree: int | None = None) -> AnyStructure:
         """What the model learned, or with `tree`, one tree of a forest."""
-        fitted = self.fitted if tree is None else self.fitted.member(tree)
-        return fitted.structure(Naming(self.header.inputs, self.classes, self.header.decision))
+        fitted = self.pipeline.fitted if tree is None else self.pipeline.fitted.member(tree)
+        return fitted.structure(self.naming)
 
     def to_bytes(self) -> bytes:
-        """An `.npz` archive: the header as JSON, and the learner's arrays by name."""
-        arrays: Mapping[str, Any] = {
-            field.name: getattr(self.fitted, field.name)
-            for field in dataclasses.fields(self.fitted)
-        }
+        """An `.npz` archive: the header as JSON, and the arrays by name."""
+        arrays: dict[str, Any] = self.pipeline.to_arrays()
+        if self.trained_on is not None:
+            arrays["_trained_on"] = self.trained_on
         header = np.frombuffer(self.header.model_dump_json().encode(), np.uint8)
         buffer = io.BytesIO()
         np.savez(buffer, allow_pickle=False, _header=header, **arrays)
@@ -125,7 +136,8 @@ class Model:
                 f"{foldwise.__version__}. Upgrade Foldwise to load it.",
             )
         header = Header.model_validate(fields)
-        return cls(header, LEARNERS[header.learner.name].fitted(**arrays))
+        pipeline = Pipeline.from_arrays(LEARNERS[header.learner.name].fitted, arrays)
+        return cls(header, pipeline, arrays.get("_trained_on"))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return foldwise.load_model, (self.to_bytes(),)

@@ -6,7 +6,8 @@ from sqlalchemy import Connection, delete, select
 
 from foldwise.contract.base import Page, Paging
 from foldwise.contract.models import ModelInfo
-from foldwise.contract.structure import StructureOptions, TreeStructure
+from foldwise.contract.structure import StructureOptions
+from foldwise.contract.structure.trees import TreeStructure
 from foldwise.errors import InvalidInput
 from foldwise.ingest.table import Reading
 from foldwise.ml.model import Model, unpickle_model

@@ -11,7 +11,7 @@ from foldwise.errors import InvalidInput
 from foldwise.ml.compiled.groups import hash_rows
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.evaluation import findings
-from foldwise.ml.preparation.features import Features
+from foldwise.ml.preparation.features import Features, in_order_of_appearance
 
 LEAST_SHARE = 0.01
 """Fewer copies than this cannot move a score by a point."""
@@ -33,7 +33,7 @@ def group_duplicates(
     hashes = row_hashes(features)
     if method.duplicates == "auto" and not repeats_beyond_chance(inputs, columns, hashes):
         return None, []
-    groups = _in_order_of_appearance(hashes)
+    groups = in_order_of_appearance(hashes)
     n_groups, n_parts = int(groups.max()) + 1, method.folds if isinstance(method, KFold) else 2
     is_enough = n_groups >= n_parts
     if method.duplicates == "auto":
@@ -98,10 +98,3 @@ def _collision_rate(counts: Integers) -> float:
     """The chance that two different rows fall in the same one of some `counts`."""
     n_rows = int(counts.sum())
     return float(counts @ (counts - 1.0)) / (n_rows * (n_rows - 1))
-
-
-def _in_order_of_appearance(hashes: Integers) -> Integers:
-    _, first, group = np.unique(hashes, return_index=True, return_inverse=True)
-    is_first = np.zeros(len(hashes), np.bool_)
-    is_first[first] = True
-    return (np.cumsum(is_first) - 1)[first][group]

@@ -16,7 +16,7 @@ from foldwise.ml.evaluation import findings
 from foldwise.ml.evaluation.duplicates import group_duplicates
 from foldwise.ml.evaluation.other_dataset import about_test_set
 from foldwise.ml.evaluation.splits import Split, random_splits, splits_by_value
-from foldwise.ml.preparation.features import Features, Sample
+from foldwise.ml.preparation.features import Features, RowLayout, Sample
 from foldwise.ml.preparation.inputs import read_inputs, to_features
 from foldwise.ml.preparation.table import StoredTable
 from foldwise.ml.preparation.target import Target, read_target
@@ -37,7 +37,10 @@ class Problem:
     shown: list[pl.Series]  # The id and kept columns of the tested dataset, whole.
 
     def sample(self, rows: Integers) -> Sample:
-        return Sample(self.features, rows, self.labels[rows], len(self.target.classes))
+        layout = RowLayout(self.dataset_rows)
+        return Sample(
+            self.features, rows, self.labels[rows], len(self.target.classes), None, layout
+        )
 
 
 def load_problem(request: JobRequest, table: StoredTable, test_set: StoredTable | None) -> Problem:

@@ -17,6 +17,8 @@ from foldwise.ml.evaluation.report import report_metrics, summarise
 from foldwise.ml.learners import choose_learner
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.model import Header, Model
+from foldwise.ml.pipeline import Pipeline
+from foldwise.ml.preparation.profile import profile_inputs
 from foldwise.ml.seeds import FINAL, derive_seed
 from foldwise.ml.threads import Threads
 
@@ -72,8 +74,11 @@ def _pickled(request: JobRequest, problem: Problem, fitted: Fitted) -> Outcome:
         decision=problem.decision,
         inputs=problem.inputs,
         n_rows=len(problem.target.rows),
+        profiles=profile_inputs(
+            problem.inputs, problem.features.values[: len(problem.target.rows)]
+        ),
     )
-    model = Model(header, fitted)
+    model = Model(header, Pipeline(fitted), None)
     return Outcome(model=pickle.dumps(model, protocol=4), description=model.describe())
 
 

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
 from foldwise.contract.base import Request
+from foldwise.contract.explanations import Explanation
 from foldwise.contract.structure import AnyStructure
 from foldwise.errors import InvalidInput
-from foldwise.ml.compiled.layout import Floats
+from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.preparation.features import Sample
 from foldwise.ml.preparation.target import Target
 from foldwise.ml.structure.naming import Naming
@@ -20,8 +21,21 @@ class Params(Request):
 
 
 @dataclass(frozen=True)
+class Shape:
+    """What is known of a job's table at submission."""
+
+    class_counts: Integers
+    n_numeric: int
+    n_categories: list[int]  # Of each categorical feature.
+
+    @property
+    def n_rows(self) -> int:
+        return int(self.class_counts.sum())
+
+
+@dataclass(frozen=True)
 class Fitted(ABC):
-    """What a learner learned. Every field is a numpy array, which is how it is stored."""
+    """What a learner learned. Each field is an array or a dataclass of them, and is stored so."""
 
     @abstractmethod
     def predict(self, values: Floats) -> Floats:
@@ -34,6 +48,14 @@ class Fitted(ABC):
     @abstractmethod
     def structure(self, naming: Naming) -> AnyStructure:
         """What it learned, for people to read."""
+
+    def explain(self, values: Floats, naming: Naming) -> Sequence[Explanation]:
+        """Why each row gets its answer, for a model that can say so exactly."""
+        raise InvalidInput(
+            "cannot_explain",
+            "This model has no exact explanation. Leave `explain` out, or train a tree, rules, "
+            "a forest, boosting, naive Bayes, neighbours or a linear model.",
+        )
 
     def member(self, place: int) -> "Fitted":
         """One of its trees."""
@@ -52,6 +74,8 @@ class Learner(ABC, Generic[P]):
     default_grid: ClassVar[dict[str, list[Any]]] = {}
     shared_params: ClassVar[frozenset[str]] = frozenset()
     """Candidates that differ only in these are given to `predict_grid` together."""
+    tolerance: ClassVar[float] = 0
+    """How far shared work may move a probability, for a solver that stops when near enough."""
     needs: ClassVar[dict[str, tuple[str, Any]]] = {}
     """For a param that is not always used: the other param, and the value, with which it is."""
 
@@ -68,6 +92,13 @@ class Learner(ABC, Generic[P]):
         """
         for place, params in enumerate(grid):
             yield place, self.fit(train, params, seed, threads).predict(values)
+
+    def predict_left_out(self, train: Sample, params: P) -> Floats | None:
+        """Each row as predicted by a fit to all the others, if that is known without refitting."""
+        return None
+
+    def check(self, params: P, shape: Shape) -> None:
+        """Refuse at submission, with the reason and an alternative, what cannot end well."""
 
     def bind(self, params: P, target: Target) -> P:
         """Check params that name labels, and put them in the form that `fit` takes."""

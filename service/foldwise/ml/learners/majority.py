@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foldwise.contract.structure import AnyStructure, BayesStructure
+from foldwise.contract.structure import AnyStructure
+from foldwise.contract.structure.bayes import BayesStructure
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.learners.base import Fitted, Learner, Params
 from foldwise.ml.preparation.features import Sample

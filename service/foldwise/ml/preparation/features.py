@@ -2,13 +2,15 @@
 
 import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.ml.compiled.layout import MISSING_LEVEL, Floats, Integers, Ranked
 from foldwise.ml.compiled.ranks import rank_by_counting
+from foldwise.ml.notes import Notes
 
 
 class Features:
@@ -32,19 +34,70 @@ class Features:
                 self._ranked = _rank_columns(self.values, self.is_categorical)
             return self._ranked
 
+    def take(self, chosen: Integers) -> "Features":
+        """Some of the features."""
+        return Features(
+            [self.values[:, place] for place in chosen], self.is_categorical[chosen].tolist()
+        )
+
+
+@dataclass(frozen=True)
+class RowLayout:
+    """What is known of each of a job's rows beside its features and its label."""
+
+    dataset_rows: Integers | None = None  # Where it stands in its dataset.
+    groups: Integers | None = None
+    times: Floats | None = None
+
 
 @dataclass(frozen=True)
 class Sample:
     """The rows that a learner may learn from, and their labels. It is given no other label."""
 
     features: Features
-    rows: Integers
+    rows: Integers  # In order. A bootstrap repeats some.
     labels: Integers
     n_classes: int
+    class_weights: Floats | None = None
+    """What a row of each class counts for. They are positive, and average 1 over `rows`."""
+    layout: RowLayout = field(default_factory=RowLayout)
+    notes: Notes = field(default_factory=Notes)
 
     @property
     def class_counts(self) -> Integers:
         return np.bincount(self.labels, minlength=self.n_classes)
+
+    @property
+    def row_weights(self) -> Floats | None:
+        return None if self.class_weights is None else self.class_weights[self.labels]
+
+    @property
+    def groups(self) -> Integers | None:
+        """Each row's group, from 0. Any split of the sample keeps a group on one side."""
+        groups = self.layout.groups
+        return None if groups is None else in_order_of_appearance(groups[self.rows])
+
+    @property
+    def times(self) -> Floats | None:
+        """When each row happened. Any split of the sample tests on later rows than it trains on."""
+        return None if self.layout.times is None else self.layout.times[self.rows]
+
+    @property
+    def dataset_rows(self) -> Integers:
+        numbers = self.layout.dataset_rows
+        return self.rows if numbers is None else numbers[self.rows]
+
+    def subset(self, chosen: NDArray[Any]) -> "Sample":
+        """Some of its rows, by a mask or by their places in it."""
+        return replace(self, rows=self.rows[chosen], labels=self.labels[chosen])
+
+
+def in_order_of_appearance(keys: NDArray[Any]) -> Integers:
+    """Equal keys get equal numbers: 0 for the first to appear, and so on."""
+    _, first, group = np.unique(keys, return_index=True, return_inverse=True)
+    is_first = np.zeros(len(keys), np.bool_)
+    is_first[first] = True
+    return (np.cumsum(is_first) - 1)[first][group]
 
 
 def _rank_columns(values: Floats, is_categorical: NDArray[np.bool_]) -> Ranked:

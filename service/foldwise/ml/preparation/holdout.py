@@ -1,7 +1,5 @@
 """Setting some of a learner's training rows aside, to prune on."""
 
-import dataclasses
-
 import numpy as np
 
 from foldwise.ml.preparation.features import Sample
@@ -16,8 +14,4 @@ def set_aside(train: Sample, seed: int) -> tuple[Sample, Sample]:
     place_in_class = np.arange(len(order)) - first_of_class[train.labels[order]]
     is_aside = np.empty(len(order), np.bool_)
     is_aside[order] = place_in_class % EVERY == EVERY - 1
-    grow, prune = (
-        dataclasses.replace(train, rows=train.rows[chosen], labels=train.labels[chosen])
-        for chosen in (~is_aside, is_aside)
-    )
-    return grow, prune
+    return train.subset(~is_aside), train.subset(is_aside)

@@ -52,6 +52,12 @@ def to_features(coders: Sequence[Coder], columns: Sequence[Floats]) -> Features:
     return Features(features, is_categorical)
 
 
+def feature_owners(coders: Sequence[Coder]) -> Integers:
+    """For each feature, the place of the input that it comes from."""
+    widths = [len(DATE_PARTS) if coder.type == "datetime" else 1 for coder in coders]
+    return np.repeat(np.arange(len(coders)), widths)
+
+
 def _coder_type(column_type: ColumnType, cells: pl.Series) -> CoderType:
     if column_type in ("identifier", "text"):
         return "numeric" if cells.dtype.is_numeric() else "categorical"

@@ -11,7 +11,9 @@ import numpy as np
 
 from foldwise.cells.coder import Coder
 from foldwise.contract.base import Label
-from foldwise.contract.structure import BayesFeature, Condition, Feature, Importance, Term, Verdict
+from foldwise.contract.explanations import Contribution, Contributions, Scale
+from foldwise.contract.structure.bayes import BayesFeature
+from foldwise.contract.structure.parts import Condition, Feature, Importance, Term, Verdict
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.decision import Decision
 from foldwise.ml.preparation.inputs import DATE_PARTS
@@ -90,6 +92,24 @@ class Naming:
             by_column[feature.column] += value / total
         ranked = sorted(by_column.items(), key=lambda item: -item[1])
         return [Importance(column=column, importance=value) for column, value in ranked]
+
+    def contributions(self, scale: Scale, base: Floats, by_feature: Floats) -> list[Contributions]:
+        """From (classes,) and (rows, features, classes). A date's parts are added up."""
+        columns = [feature.column for feature in self.features]
+        starts = [at for at, name in enumerate(columns) if at == 0 or name != columns[at - 1]]
+        by_column = np.add.reduceat(by_feature, starts, axis=1)
+        order = np.argsort(-np.ptp(by_column, axis=2), axis=1, kind="stable")
+        return [
+            Contributions(
+                scale=scale,
+                base=base.tolist(),
+                columns=[Contribution(column=columns[starts[at]], values=row[at]) for at in ranked],
+            )
+            for row, ranked in zip(by_column.tolist(), order.tolist(), strict=True)
+        ]
+
+    def category(self, feature: int, code: int) -> Label:
+        return self._categories[self.features[feature].column][code]
 
     def gaussians(self, feature: int, mean: list[float], std: list[float]) -> BayesFeature:
         """One for each class."""

@@ -2,17 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import singledispatch
 
-from foldwise.contract.structure import (
-    AnyStructure,
-    BayesStructure,
-    Condition,
-    ForestStructure,
-    Importance,
-    RulesStructure,
-    TreeStructure,
-    Verdict,
-)
+from foldwise.contract.structure import AnyStructure
+from foldwise.contract.structure.bayes import BayesStructure
+from foldwise.contract.structure.parts import Condition, Importance, Verdict
+from foldwise.contract.structure.trees import ForestStructure, RulesStructure, TreeStructure
 from foldwise.ml.structure.naming import spell, spell_feature
 
 _DEEPEST_INDENT = 40
@@ -29,19 +24,32 @@ def rule_text(conditions: Sequence[Condition], verdict: Verdict) -> str:
 
 
 def as_text(structure: AnyStructure) -> str:
-    match structure:
-        case TreeStructure():
-            lines = [*_tree(structure), "", *_importances(structure.importances)]
-        case ForestStructure():
-            outline = f"{structure.n_trees:,} trees with {structure.n_leaves:,} leaves in all"
-            lines = [outline, "", *_importances(structure.importances)]
-        case RulesStructure():
-            lines = [rule.text for rule in structure.rules]
-            if not structure.ordered:
-                lines = [*_VOTING, *_with_votes(structure)]
-        case BayesStructure():
-            lines = list(_bayes(structure))
-    return "\n".join(lines) + "\n"
+    return "\n".join(text_lines(structure)) + "\n"
+
+
+@singledispatch
+def text_lines(structure: AnyStructure) -> Iterator[str]:
+    """A learner with a structure of its own registers how to write it."""
+    raise NotImplementedError(structure.kind)
+
+
+@text_lines.register
+def _whole_tree(tree: TreeStructure) -> Iterator[str]:
+    yield from [*_tree(tree), "", *importance_lines(tree.importances)]
+
+
+@text_lines.register
+def _forest(forest: ForestStructure) -> Iterator[str]:
+    yield f"{forest.n_trees:,} trees with {forest.n_leaves:,} leaves in all"
+    yield from ["", *importance_lines(forest.importances)]
+
+
+@text_lines.register
+def _rules(structure: RulesStructure) -> Iterator[str]:
+    if structure.ordered:
+        yield from (rule.text for rule in structure.rules)
+    else:
+        yield from [*_VOTING, *_with_votes(structure)]
 
 
 def as_dot(tree: TreeStructure) -> str:
@@ -93,13 +101,14 @@ def _with_votes(structure: RulesStructure) -> Iterator[str]:
         yield f"{rule.text} [{', '.join(f'{spell(label)} {share:.6g}' for label, share in pairs)}]"
 
 
-def _importances(importances: Sequence[Importance]) -> Iterator[str]:
+def importance_lines(importances: Sequence[Importance]) -> Iterator[str]:
     yield "Importance"
     for one in importances:
         if one.importance > 0:
             yield f"{one.importance:10.3f}  {spell(one.column)}"
 
 
+@text_lines.register
 def _bayes(structure: BayesStructure) -> Iterator[str]:
     rows: list[tuple[str, Sequence[float | datetime]]] = [("prior", structure.priors)]
     for feature in structure.features:
@@ -109,7 +118,13 @@ def _bayes(structure: BayesStructure) -> Iterator[str]:
             name = spell_feature(feature)
             unit = " in days" if isinstance(feature.mean[0], datetime) else ""
             rows += [(f"{name}: mean", feature.mean), (f"{name}: std{unit}", feature.std)]
-    labels = [spell(label) for label in structure.classes]
+    yield from table_lines([spell(label) for label in structure.classes], rows)
+
+
+def table_lines(
+    labels: Sequence[str], rows: Sequence[tuple[str, Sequence[float | datetime]]]
+) -> Iterator[str]:
+    """Named rows of numbers, lined up under `labels`."""
     widths = [max(len(label), 16) for label in labels]
     first = min(max(len(name) for name, _ in rows), 60)
     cells = [(name, [*map(_cell, values)]) for name, values in rows]

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foldwise.contract.structure import AnyStructure, BayesFeature, BayesStructure, Likelihood
+from foldwise.contract.structure import AnyStructure
+from foldwise.contract.structure.bayes import BayesFeature, BayesStructure, Likelihood
 from foldwise.ml.compiled import bayes
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.learners.base import Fitted

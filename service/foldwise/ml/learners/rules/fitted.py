@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.contract.structure import Rule, RulesStructure
+from foldwise.contract.structure.trees import Rule, RulesStructure
 from foldwise.ml.compiled.layout import TERM, Floats, Integers, Records
 from foldwise.ml.compiled.rules.fire import apply_rules
 from foldwise.ml.compiled.rules.layout import AMONG, TEST, Rules

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.contract.structure import AnyStructure, ForestStructure, TreeNode, TreeStructure
+from foldwise.contract.structure import AnyStructure
+from foldwise.contract.structure.trees import ForestStructure, TreeNode, TreeStructure
 from foldwise.errors import InvalidInput
 from foldwise.ml.compiled.descend import LANES, add_votes
 from foldwise.ml.compiled.layout import LEAF, Floats, Integers, Records, Trees

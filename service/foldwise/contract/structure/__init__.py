@@ -1,0 +1,29 @@
+"""What is inside a model, in the user's column names, categories and units."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from foldwise.contract.base import Request
+from foldwise.contract.structure.bayes import BayesStructure
+from foldwise.contract.structure.trees import ForestStructure, RulesStructure, TreeStructure
+
+
+class StructureOptions(Request):
+    """How to show a model."""
+
+    format: Literal["json", "text", "dot"] = Field(
+        default="json", description="`dot` is Graphviz, for a tree."
+    )
+    tree: int | None = Field(
+        default=None, ge=0, lt=2**31, description="Show this tree of a forest, from 0."
+    )
+
+
+AnyStructure = (
+    TreeStructure  # A learner with a structure of its own adds a line.
+    | ForestStructure
+    | RulesStructure
+    | BayesStructure
+)
+Structure = Annotated[AnyStructure, Field(discriminator="kind")]

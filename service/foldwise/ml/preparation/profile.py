@@ -1,0 +1,37 @@
+"""What a model remembers of each input's training values."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from foldwise.cells.coder import Coder
+from foldwise.ml.compiled.layout import Floats
+from foldwise.ml.preparation.inputs import feature_owners
+
+ROWS_FOR_TYPICAL = 256
+
+
+class InputProfile(BaseModel):
+    """As the input's coder gives them: numbers, category codes or seconds."""
+
+    model_config = ConfigDict(frozen=True)
+
+    low: float
+    high: float
+    typical: float
+
+
+def profile_inputs(coders: Sequence[Coder], values: Floats) -> dict[str, InputProfile]:
+    """From the training rows' features. An input that is always missing has no profile."""
+    firsts = np.searchsorted(feature_owners(coders), np.arange(len(coders)))
+    lows, highs = np.fmin.reduce(values)[firsts], np.fmax.reduce(values)[firsts]
+    some = np.sort(values[:: len(values) // ROWS_FOR_TYPICAL + 1, firsts], axis=0)
+    middles = some[(~np.isnan(some)).sum(axis=0) // 2, np.arange(len(coders))]
+    return {
+        coder.name: InputProfile(low=low, high=high, typical=typical)
+        for coder, low, high, typical in zip(
+            coders, lows, highs, np.fmax(middles, lows), strict=True
+        )
+        if not np.isnan(low)
+    }
