@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.stats import beta
 
-from foldwise.ml.compiled.layout import LEAF
+from foldwise.ml.compiled.trees.layout import LEAF
 from foldwise.ml.learners.trees.branches import branch_clauses
 from foldwise.ml.learners.trees.measures import summarise
 from foldwise.ml.learners.trees.pruning import pessimistic_costs

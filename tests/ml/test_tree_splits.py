@@ -9,7 +9,7 @@ from sklearn.datasets import load_breast_cancer, load_iris
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.tree import DecisionTreeClassifier
 
-from foldwise.ml.compiled.layout import LEAF
+from foldwise.ml.compiled.trees.layout import LEAF
 from foldwise.ml.learners.trees.branches import branch_clauses, leaf_paths
 from foldwise.ml.learners.trees.measures import importances
 from tests.ml.engine import fit, sample

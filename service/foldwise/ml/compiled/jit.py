@@ -6,6 +6,7 @@ reference counting, which would otherwise cost more than the work on a small tre
 
 import functools
 import hashlib
+import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,14 +20,31 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
+_TOP = Path(__file__).parent
+_IMPORTED = re.compile(
+    rb"^(?:from|import) foldwise\.ml\.compiled(?:\.| import )(\w+)", re.MULTILINE
+)
+
+
+def sources(home: Path) -> list[Path]:
+    """The files that a folder's kernels may call into: those here, its own, and what they import.
+
+    An import from another folder counts for all of that folder.
+    """
+    folders, paths = [home] if home == _TOP else [home, _TOP], []
+    for folder in folders:
+        for path in folder.glob("*.py"):
+            paths.append(path)
+            imported = {_TOP / name.decode() for name in _IMPORTED.findall(path.read_bytes())}
+            folders += [other for other in imported if other.is_dir() and other not in folders]
+    return sorted(paths)
 
 
 @functools.cache
 def _cache_folder(home: Path) -> str:
     # Numba notices an edit to a kernel's own file only. So the folder is named for all the files
-    # that a kernel may call into: those beside it, and those here.
-    paths = sorted({*home.glob("*.py"), *Path(__file__).parent.glob("*.py")})
-    digest = hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()
+    # that a kernel may call into.
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources(home))).hexdigest()
     root = numba.config.CACHE_DIR or platformdirs.user_cache_path("foldwise", appauthor=False)
     return str(Path(root, digest[:16]))
 

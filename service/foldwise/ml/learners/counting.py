@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from foldwise.ml.compiled.layout import MEMBER, Records, Tally
+from foldwise.ml.compiled.counting.layout import MEMBER, Tally
+from foldwise.ml.compiled.layout import Records
 from foldwise.ml.preparation.features import Sample
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from foldwise.errors import InvalidInput, listed
-from foldwise.ml.compiled.layout import Floats
+from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.preparation.features import Sample
 from foldwise.ml.preparation.target import Target
 
@@ -29,11 +29,17 @@ def in_class_order(priors: Priors, target: Target) -> Priors:
 
 
 def log_priors(priors: Priors, train: Sample) -> Floats:
-    """From priors that are `in_class_order`. A class without training rows is ruled out."""
-    counts = train.class_counts
+    """From priors that are `in_class_order`, times the class weights."""
+    return log_priors_of(priors, train.class_counts, train.class_weights)
+
+
+def log_priors_of(priors: Priors, counts: Integers, class_weights: Floats | None) -> Floats:
+    """From (..., classes) of training rows. A class that has none is ruled out."""
     if isinstance(priors, dict):
         weights = np.array(list(priors.values())) * (counts > 0)
     else:
         weights = counts if priors == "empirical" else counts > 0
+    if class_weights is not None:
+        weights = weights * class_weights
     with np.errstate(divide="ignore"):
-        return np.asarray(np.log(weights / weights.sum()))
+        return np.asarray(np.log(weights / weights.sum(axis=-1, keepdims=True)))

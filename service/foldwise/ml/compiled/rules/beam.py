@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from foldwise.ml.compiled.counting.layout import Tally
+from foldwise.ml.compiled.counting.tally import ONE
 from foldwise.ml.compiled.draws import derive
 from foldwise.ml.compiled.jit import kernel, lowest_bit, step
-from foldwise.ml.compiled.layout import MISSING_LEVEL, Ranked, Records, Tally
+from foldwise.ml.compiled.layout import MISSING_LEVEL, Ranked, Records
 from foldwise.ml.compiled.rules.condition import find_condition
 from foldwise.ml.compiled.rules.layout import ABOVE, AMONG, NOT_AMONG, OWN, Beam, Bits, Measure
-from foldwise.ml.compiled.tally import ONE
 
 
 @kernel

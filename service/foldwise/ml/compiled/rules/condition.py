@@ -4,12 +4,13 @@ from typing import Any
 
 import numpy as np
 
+from foldwise.ml.compiled.counting.layout import Tally
+from foldwise.ml.compiled.counting.tally import cell, clear_levels, count_levels
 from foldwise.ml.compiled.jit import step
-from foldwise.ml.compiled.layout import MISSING_LEVEL, Ranked, Records, Tally
+from foldwise.ml.compiled.layout import MISSING_LEVEL, Ranked, Records
 from foldwise.ml.compiled.midpoint import midpoint
 from foldwise.ml.compiled.rules.layout import AMONG, AT_MOST, N_SLOTS, OTHERS, OWN, Measure
 from foldwise.ml.compiled.rules.quality import Standing, quality
-from foldwise.ml.compiled.tally import cell, clear_levels, count_levels
 
 Best = tuple[float, int, int, int, bool, bool]
 """Score, hits, size, index into `tally.levels`, whether it is the opposite, if_missing."""

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from foldwise.ml.compiled.counting.tally import ONE
 from foldwise.ml.compiled.jit import kernel, step
 from foldwise.ml.compiled.layout import Integers
 from foldwise.ml.compiled.rules.layout import Bits
-from foldwise.ml.compiled.tally import ONE
 
 Flags = NDArray[np.bool_]
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from foldwise.ml.compiled.jit import kernel, step
 from foldwise.ml.compiled.layout import Floats
-from foldwise.ml.compiled.oblique_split import weighted_sum
 from foldwise.ml.compiled.rules.layout import AMONG, AT_MOST, Rules
+from foldwise.ml.compiled.terms import weighted_sum
 
 
 @kernel

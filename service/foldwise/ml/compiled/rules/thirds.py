@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from foldwise.ml.compiled.counting.tally import ONE
 from foldwise.ml.compiled.draws import below, derive
 from foldwise.ml.compiled.jit import kernel, lowest_bit
 from foldwise.ml.compiled.layout import Integers
 from foldwise.ml.compiled.rules.layout import Bits
-from foldwise.ml.compiled.tally import ONE
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 
 from foldwise.contract.structure import AnyStructure
 from foldwise.contract.structure.bayes import BayesFeature, BayesStructure, Likelihood
-from foldwise.ml.compiled import bayes
+from foldwise.ml.compiled.bayes import sums
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.structure.clause import Clause
@@ -18,7 +18,7 @@ def discretize(values: Floats, binned: Integers, edges: Floats) -> Floats:
     """`values` with the numbers of the `binned` features replaced by their bins."""
     if len(binned):
         values = values.copy()
-        bayes.put_in_bins(values, binned, edges)
+        sums.put_in_bins(values, binned, edges)
     return values
 
 
@@ -40,10 +40,10 @@ class BayesTables(Fitted):
         joint = np.tile(self.log_prior, (len(values), 1))
         if len(self.counted):
             codes = discretize(values, self.binned, self.edges)
-            bayes.add_category_terms(codes, self.counted, self.starts, self.log_likelihood, joint)
+            sums.add_category_terms(codes, self.counted, self.starts, self.log_likelihood, joint)
         if len(self.gaussian):
             curves = self.centre, self.half_width, self.mean, self.std, np.log(self.std)
-            bayes.add_gaussian_terms(
+            sums.add_gaussian_terms(
                 values, self.gaussian, *curves, np.empty(len(self.gaussian)), joint
             )
         # Without smoothing a row can rule out every class. It then tells us nothing.

@@ -5,8 +5,9 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from foldwise.ml.compiled import bayes
-from foldwise.ml.compiled.layout import Floats, Integers, Records, Tally
+from foldwise.ml.compiled.bayes import sums
+from foldwise.ml.compiled.counting.layout import Tally
+from foldwise.ml.compiled.layout import Floats, Integers, Records
 from foldwise.ml.learners.base import Learner, Params
 from foldwise.ml.learners.bayes.fitted import BayesTables, discretize
 from foldwise.ml.learners.counting import as_members, new_tally
@@ -64,7 +65,7 @@ def _cut_bins(train: Sample, features: Integers, n_bins: int) -> tuple[Integers,
     edges = np.full((len(features), n_bins - 1), np.inf)
     if len(features):
         space = _counting_space(train, np.zeros(train.n_classes, np.int64))
-        bayes.cut_bins(train.features.ranked, features, *space, edges)
+        sums.cut_bins(train.features.ranked, features, *space, edges)
     varies = np.isfinite(edges[:, 0])
     return features[varies], edges[varies]
 
@@ -81,7 +82,7 @@ def _fit_tables(
     if len(features) == 0:
         return features, starts, counts
     codes = discretize(train.features.values, binned, edges)
-    bayes.count_categories(codes, features, starts, train.rows, train.labels, counts)
+    sums.count_categories(codes, features, starts, train.rows, train.labels, counts)
     is_seen = counts.any(axis=1, keepdims=True)
     owner = np.repeat(np.arange(len(features)), sizes[features])
     class_size = np.add.reduceat(counts, starts[:-1])[owner]
@@ -100,7 +101,7 @@ def _fit_gaussians(
     moments = np.zeros((3, len(features), train.n_classes))
     if len(features):
         space = _counting_space(train, np.arange(train.n_classes))
-        bayes.measure_numbers(train.features.ranked, features, *space, ranges, moments)
+        sums.measure_numbers(train.features.ranked, features, *space, ranges, moments)
     varies = ranges[1] > 0
     centre, half_width, n_distinct = (row[varies] for row in ranges)
     count, mean, squares = (table[varies] for table in moments)

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.contract.structure.trees import Rule, RulesStructure
-from foldwise.ml.compiled.layout import TERM, Floats, Integers, Records
+from foldwise.ml.compiled.layout import Floats, Integers, Records
 from foldwise.ml.compiled.rules.fire import apply_rules
 from foldwise.ml.compiled.rules.layout import AMONG, TEST, Rules
+from foldwise.ml.compiled.terms import TERM
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.learners.rules.coverage import Coverage, without
 from foldwise.ml.learners.rules.rule import OPERATORS, Clauses, merge

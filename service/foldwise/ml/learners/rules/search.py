@@ -6,7 +6,8 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from foldwise.ml.compiled.layout import MEMBER, MISSING_LEVEL, Floats
+from foldwise.ml.compiled.counting.layout import MEMBER
+from foldwise.ml.compiled.layout import MISSING_LEVEL, Floats
 from foldwise.ml.compiled.rules import layout
 from foldwise.ml.compiled.rules.beam import search_beam
 from foldwise.ml.compiled.rules.layout import REFINEMENT, Beam, Measure

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from foldwise.ml.compiled.layout import (
+from foldwise.ml.compiled.trees.layout import (
     LEAF,
     MASK,
     MASK_BITS,

@@ -6,7 +6,8 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from foldwise.ml.compiled.layout import Floats, Trees
+from foldwise.ml.compiled.layout import Floats
+from foldwise.ml.compiled.trees.layout import Trees
 from foldwise.ml.learners.base import Learner
 from foldwise.ml.learners.trees import pruning
 from foldwise.ml.learners.trees.fitted import FittedTrees

@@ -8,8 +8,9 @@ from numpy.typing import NDArray
 from foldwise.contract.structure import AnyStructure
 from foldwise.contract.structure.trees import ForestStructure, TreeNode, TreeStructure
 from foldwise.errors import InvalidInput
-from foldwise.ml.compiled.descend import LANES, add_votes
-from foldwise.ml.compiled.layout import LEAF, Floats, Integers, Records, Trees
+from foldwise.ml.compiled.layout import Floats, Integers, Records
+from foldwise.ml.compiled.trees.descend import LANES, add_votes
+from foldwise.ml.compiled.trees.layout import LEAF, Trees
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.learners.trees.branches import walk
 from foldwise.ml.learners.trees.measures import importances

@@ -8,9 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import Field
 
-from foldwise.ml.compiled import impurity, layout
-from foldwise.ml.compiled.grow import grow_tree
-from foldwise.ml.compiled.layout import Growth, Oblique, Ranked, Search, Trees
+from foldwise.ml.compiled.counting.layout import MEMBER
+from foldwise.ml.compiled.layout import Ranked
+from foldwise.ml.compiled.terms import TERM
+from foldwise.ml.compiled.trees import impurity, layout
+from foldwise.ml.compiled.trees.grow import grow_tree
+from foldwise.ml.compiled.trees.layout import Growth, Oblique, Search, Trees
 from foldwise.ml.learners.base import Params
 from foldwise.ml.learners.counting import new_tally
 from foldwise.ml.learners.trees.joining import trimmed
@@ -91,7 +94,7 @@ class Grower:
             nodes=np.empty(2 * n_rows, layout.NODE),
             counts=np.empty(n_rows, layout.COUNT),
             listed=np.empty(n_rows * (n_rows.bit_length() if is_listed else 1), np.uint32),
-            terms=np.empty(n_rows * (params.max_terms + 1) * params.oblique, layout.TERM),
+            terms=np.empty(n_rows * (params.max_terms + 1) * params.oblique, TERM),
         )
 
     def grow(self, weights: NDArray[np.uint16], seed: int) -> Trees:
@@ -116,8 +119,8 @@ def _plan_growth(params: GrowthParams, n_rows: int, max_features: int) -> Growth
 
 def _new_search(n_rows: int, n_features: int, n_levels: int) -> Search:
     return Search(
-        members=np.empty(n_rows, layout.MEMBER),
-        spare=np.empty(n_rows, layout.MEMBER),
+        members=np.empty(n_rows, MEMBER),
+        spare=np.empty(n_rows, MEMBER),
         pending=np.empty(n_rows + 1, layout.PENDING),
         features=np.arange(n_features),
         swaps=np.empty(n_features, np.int64),
@@ -134,7 +137,7 @@ def _new_oblique(features: Features, n_rows: int, max_terms: int) -> Oblique:
         values=features.values,
         numeric=np.flatnonzero(~features.is_categorical),
         moments=np.empty((len(features.is_categorical), 3)),
-        terms=np.empty(max_terms, layout.TERM),
+        terms=np.empty(max_terms, TERM),
         gap=np.empty(max_terms),
         deviation=np.empty(max_terms),
         matrix=np.empty((max_terms, max_terms)),

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from foldwise.ml.compiled.layout import LISTED, MULTIWAY, OBLIQUE, Records, Trees
+from foldwise.ml.compiled.layout import Records
+from foldwise.ml.compiled.trees.layout import LISTED, MULTIWAY, OBLIQUE, Trees
 
 
 def trimmed(trees: Trees, *lengths: int) -> Trees:

@@ -4,8 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldwise.ml.compiled.layout import LEAF, OBLIQUE, Floats, Integers, Trees
-from foldwise.ml.compiled.nodes import summarise_nodes, trace_parents
+from foldwise.ml.compiled.layout import Floats, Integers
+from foldwise.ml.compiled.trees.layout import LEAF, OBLIQUE, Trees
+from foldwise.ml.compiled.trees.nodes import summarise_nodes, trace_parents
 
 
 class Summary(NamedTuple):

@@ -5,8 +5,9 @@ from statistics import NormalDist
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.ml.compiled.layout import Floats, Trees
-from foldwise.ml.compiled.prune import choose_leaves, copy_down_to, count_mistakes
+from foldwise.ml.compiled.layout import Floats
+from foldwise.ml.compiled.trees.layout import Trees
+from foldwise.ml.compiled.trees.prune import choose_leaves, copy_down_to, count_mistakes
 from foldwise.ml.learners.trees.joining import trimmed
 from foldwise.ml.learners.trees.measures import parents_and_depths, summarise
 from foldwise.ml.preparation.features import Sample

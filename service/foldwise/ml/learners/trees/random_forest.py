@@ -8,7 +8,8 @@ import numpy as np
 from pydantic import Field
 
 from foldwise.ml.compiled.draws import draw_bootstrap
-from foldwise.ml.compiled.layout import Floats, Trees
+from foldwise.ml.compiled.layout import Floats
+from foldwise.ml.compiled.trees.layout import Trees
 from foldwise.ml.learners.base import Learner
 from foldwise.ml.learners.trees.fitted import FittedTrees, vote
 from foldwise.ml.learners.trees.grower import Grower, GrowthParams, deepest

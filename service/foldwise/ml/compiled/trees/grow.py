@@ -5,27 +5,25 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from foldwise.ml.compiled.counting.layout import Tally
+from foldwise.ml.compiled.counting.tally import count_classes
 from foldwise.ml.compiled.draws import derive
-from foldwise.ml.compiled.impurity import NO_SPLIT, measure_node
 from foldwise.ml.compiled.jit import kernel, step
-from foldwise.ml.compiled.layout import (
+from foldwise.ml.compiled.layout import Integers, Ranked, Records
+from foldwise.ml.compiled.trees.impurity import NO_SPLIT, measure_node
+from foldwise.ml.compiled.trees.layout import (
     LEAF,
     MULTIWAY_SPLIT,
     OBLIQUE,
     Growth,
-    Integers,
     Oblique,
-    Ranked,
-    Records,
     Search,
-    Tally,
     Trees,
 )
-from foldwise.ml.compiled.multiway_split import split_multiway
-from foldwise.ml.compiled.node_split import Split, best_oblique, best_split
-from foldwise.ml.compiled.nodes import close_ranges, n_children
-from foldwise.ml.compiled.partition import split_categories, split_numbers
-from foldwise.ml.compiled.tally import count_classes
+from foldwise.ml.compiled.trees.multiway_split import split_multiway
+from foldwise.ml.compiled.trees.node_split import Split, best_oblique, best_split
+from foldwise.ml.compiled.trees.nodes import close_ranges, n_children
+from foldwise.ml.compiled.trees.partition import split_categories, split_numbers
 
 
 @kernel

@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.ml.compiled.impurity import GAIN_RATIO, NO_SPLIT, less_luck, split_gain
+from foldwise.ml.compiled.counting.layout import Tally
+from foldwise.ml.compiled.counting.tally import cell
 from foldwise.ml.compiled.jit import lowest_bit, step
-from foldwise.ml.compiled.layout import MULTIWAY_SPLIT, ONE_VS_REST_SPLIT, Growth, Node, Tally
-from foldwise.ml.compiled.multiway_split import multiway_gain
-from foldwise.ml.compiled.tally import cell
-from foldwise.ml.compiled.threshold_split import best_prefix, empty_left, move_left
+from foldwise.ml.compiled.trees.impurity import GAIN_RATIO, NO_SPLIT, less_luck, split_gain
+from foldwise.ml.compiled.trees.layout import MULTIWAY_SPLIT, ONE_VS_REST_SPLIT, Growth, Node
+from foldwise.ml.compiled.trees.multiway_split import multiway_gain
+from foldwise.ml.compiled.trees.threshold_split import best_prefix, empty_left, move_left
 
 FEW_LEVELS = 8
 """Up to here every subset is tried, and none is charged for its luck."""

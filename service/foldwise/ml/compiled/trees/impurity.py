@@ -6,8 +6,10 @@ then the purity of its branches less that of the node.
 
 import numpy as np
 
+from foldwise.ml.compiled.counting.layout import Tally
 from foldwise.ml.compiled.jit import step
-from foldwise.ml.compiled.layout import Growth, Integers, Node, Tally
+from foldwise.ml.compiled.layout import Integers
+from foldwise.ml.compiled.trees.layout import Growth, Node
 
 GINI, ENTROPY, GAIN_RATIO, ERROR = range(4)
 NO_SPLIT = -np.inf

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.ml.compiled.jit import kernel, step
-from foldwise.ml.compiled.layout import LEAF, MULTIWAY, Integers, Records
+from foldwise.ml.compiled.layout import Integers, Records
+from foldwise.ml.compiled.trees.layout import LEAF, MULTIWAY
 
 
 @step

@@ -4,23 +4,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from foldwise.ml.compiled.category_split import best_categories
+from foldwise.ml.compiled.counting.layout import Tally
+from foldwise.ml.compiled.counting.tally import clear_levels, count_levels
 from foldwise.ml.compiled.draws import below
-from foldwise.ml.compiled.impurity import NO_SPLIT, less_luck
 from foldwise.ml.compiled.jit import step
-from foldwise.ml.compiled.layout import (
-    MISSING_LEVEL,
-    Growth,
-    Node,
-    Oblique,
-    Ranked,
-    Records,
-    Search,
-    Tally,
-)
-from foldwise.ml.compiled.oblique_split import project
-from foldwise.ml.compiled.tally import clear_levels, count_levels
-from foldwise.ml.compiled.threshold_split import best_prefix
+from foldwise.ml.compiled.layout import MISSING_LEVEL, Ranked, Records
+from foldwise.ml.compiled.trees.category_split import best_categories
+from foldwise.ml.compiled.trees.impurity import NO_SPLIT, less_luck
+from foldwise.ml.compiled.trees.layout import Growth, Node, Oblique, Search
+from foldwise.ml.compiled.trees.oblique_split import project
+from foldwise.ml.compiled.trees.threshold_split import best_prefix
 
 
 class Split(NamedTuple):

@@ -3,10 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from foldwise.ml.compiled.counting.layout import Tally
+from foldwise.ml.compiled.counting.tally import cell, clear_levels, count_levels
 from foldwise.ml.compiled.jit import kernel, step
-from foldwise.ml.compiled.layout import MISSING_LEVEL, Floats, Integers, Ranked, Records, Tally
+from foldwise.ml.compiled.layout import MISSING_LEVEL, Floats, Integers, Ranked, Records
 from foldwise.ml.compiled.midpoint import midpoint
-from foldwise.ml.compiled.tally import cell, clear_levels, count_levels
 
 Levels = NDArray[np.uint32]
 

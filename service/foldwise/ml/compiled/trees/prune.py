@@ -5,10 +5,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.ml.compiled.descend import branch_taken
 from foldwise.ml.compiled.jit import kernel, step
-from foldwise.ml.compiled.layout import LEAF, Floats, Integers, Records, Trees
-from foldwise.ml.compiled.nodes import close_ranges, n_children
+from foldwise.ml.compiled.layout import Floats, Integers, Records
+from foldwise.ml.compiled.trees.descend import branch_taken
+from foldwise.ml.compiled.trees.layout import LEAF, Trees
+from foldwise.ml.compiled.trees.nodes import close_ranges, n_children
 
 Flags = NDArray[np.bool_]
 

@@ -5,21 +5,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.ml.compiled.category_split import sort_levels
+from foldwise.ml.compiled.counting.layout import Tally
 from foldwise.ml.compiled.jit import step
-from foldwise.ml.compiled.layout import (
-    LISTED,
-    MASK,
-    MASK_BITS,
-    MISSING_LEVEL,
-    THRESHOLD,
-    Ranked,
-    Records,
-    Search,
-    Tally,
-)
+from foldwise.ml.compiled.layout import MISSING_LEVEL, Ranked, Records
 from foldwise.ml.compiled.midpoint import midpoint
-from foldwise.ml.compiled.node_split import Split
+from foldwise.ml.compiled.trees.category_split import sort_levels
+from foldwise.ml.compiled.trees.layout import LISTED, MASK, MASK_BITS, THRESHOLD, Search
+from foldwise.ml.compiled.trees.node_split import Split
 
 BLOCK = 64
 """Members are tested a word of bits at a time and then moved, so that no test waits on a move."""

@@ -5,18 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.ml.compiled.impurity import NO_SPLIT, gain_of, set_purity, size_term
+from foldwise.ml.compiled.counting.layout import Tally
 from foldwise.ml.compiled.jit import step
-from foldwise.ml.compiled.layout import (
-    MISSING_LEVEL,
-    MULTIWAY,
-    Growth,
-    Node,
-    Records,
-    Search,
-    Tally,
-)
-from foldwise.ml.compiled.threshold_split import empty_left, move_left
+from foldwise.ml.compiled.layout import MISSING_LEVEL, Records
+from foldwise.ml.compiled.trees.impurity import NO_SPLIT, gain_of, set_purity, size_term
+from foldwise.ml.compiled.trees.layout import MULTIWAY, Growth, Node, Search
+from foldwise.ml.compiled.trees.threshold_split import empty_left, move_left
 
 
 @step

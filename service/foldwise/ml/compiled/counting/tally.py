@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from foldwise.ml.compiled.counting.layout import Tally
 from foldwise.ml.compiled.jit import lowest_bit, step
-from foldwise.ml.compiled.layout import Records, Tally
+from foldwise.ml.compiled.layout import Records
 
 ONE = np.uint64(1)
 

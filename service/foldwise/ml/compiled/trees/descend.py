@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.ml.compiled.jit import kernel, step
-from foldwise.ml.compiled.layout import LEAF, LISTED, MASK, OBLIQUE, Trees
-from foldwise.ml.compiled.nodes import cut_range
-from foldwise.ml.compiled.oblique_split import weighted_sum
+from foldwise.ml.compiled.terms import weighted_sum
+from foldwise.ml.compiled.trees.layout import LEAF, LISTED, MASK, OBLIQUE, Trees
+from foldwise.ml.compiled.trees.nodes import cut_range
 
 LANES = 512
 """Walks that advance together. They do not wait on each other's memory or branches."""

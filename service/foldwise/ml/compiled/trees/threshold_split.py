@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from foldwise.ml.compiled.impurity import NO_SPLIT, split_gain
+from foldwise.ml.compiled.counting.layout import Tally
+from foldwise.ml.compiled.counting.tally import cell
 from foldwise.ml.compiled.jit import step
-from foldwise.ml.compiled.layout import Growth, Node, Tally
-from foldwise.ml.compiled.tally import cell
+from foldwise.ml.compiled.trees.impurity import NO_SPLIT, split_gain
+from foldwise.ml.compiled.trees.layout import Growth, Node
 
 
 @step

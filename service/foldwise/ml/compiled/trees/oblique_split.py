@@ -5,22 +5,16 @@ The projection is ranked like a column, so the search for a threshold is the ord
 
 import numpy as np
 
-from foldwise.ml.compiled.category_split import next_commonest, sort_levels
+from foldwise.ml.compiled.counting.layout import Tally
 from foldwise.ml.compiled.jit import step
-from foldwise.ml.compiled.layout import MISSING_LEVEL, Floats, Node, Oblique, Records, Tally
+from foldwise.ml.compiled.layout import MISSING_LEVEL, Floats, Records
+from foldwise.ml.compiled.terms import weighted_sum
+from foldwise.ml.compiled.trees.category_split import next_commonest, sort_levels
+from foldwise.ml.compiled.trees.layout import Node, Oblique
 
 ROWS_PER_TERM = 5
 RIDGE = 1e-3
 """Added to each standardised variance, so that collinear features still give a direction."""
-
-
-@step
-def weighted_sum(terms: Records, row: Floats) -> float:
-    """The value that an oblique test compares, in training and prediction alike."""
-    total = 0.0
-    for index in range(len(terms)):
-        total += terms[index].weight * row[terms[index].feature]
-    return total if np.isfinite(total) else np.nan
 
 
 @step

@@ -1,0 +1,1 @@
+"""Counting rows by level and class, for trees, rules and naive Bayes alike."""
