@@ -25,6 +25,10 @@ class Vectors(NamedTuple):
     hot: NDArray[np.int32]  # (rows, coded features): a dimension below `n_hot`, or -1 for none.
     n_hot: int
 
+    def take(self, rows: slice | NDArray[Any]) -> "Vectors":
+        """Some of the points."""
+        return Vectors(self.numbers[rows], self.hot[rows], self.n_hot)
+
     def dense(self, dtype: DTypeLike = np.float64) -> NDArray[Any]:
         """(rows, dimensions): the numbers, then the rest. A column of ids makes this huge."""
         n_numbers = self.numbers.shape[1]

@@ -1,0 +1,1 @@
+"""Kernel values, and the solver that asks for them as it goes."""

@@ -1,0 +1,1 @@
+"""Kernel functions, and the methods that are built on them."""
