@@ -50,7 +50,10 @@ def test_every_example_works_as_it_stands(processes):
     assert "POST /v1/jobs" in refusal(client.get("/v1/models/mod_example"), 404, "model_not_found")
     found = operations(get(client, "/openapi.json"))
     # The description says to run the job first. Deleting would take it away from the others.
-    found.sort(key=lambda one: (one[:2] != ("post", "/v1/jobs"), one[0] == "delete"))
+    found.sort(key=lambda one: (one[:2] != ("post", "/v1/jobs"), one[0] == "delete", one[1]))
+    # A rollback needs an earlier release.
+    earlier = {"model_id": train(client, "ds_example", "species", "majority")["model_id"]}
+    answer(client.put("/v1/aliases/flowers", json=earlier))
     for method, path, operation in found:
         parameters = operation.get("parameters", [])
         ids = {one["name"]: next(iter(one["examples"])) for one in parameters if "examples" in one}

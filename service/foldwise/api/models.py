@@ -16,7 +16,7 @@ from foldwise.contract.base import Page
 from foldwise.contract.models import ModelInfo, Predictions, PredictOptions, PredictRequest
 from foldwise.contract.structure import Structure, StructureOptions
 from foldwise.contract.validation import validated
-from foldwise.errors import Malformed, NotFound, TooLarge
+from foldwise.errors import Conflict, Malformed, NotFound, TooLarge
 from foldwise.operations import models, predict
 from foldwise.operations.service import Service
 
@@ -86,9 +86,9 @@ def get_structure(
     return inline(models.structure(service, model_id, options), options.format)
 
 
-@router.delete("/{model_id}", status_code=204, responses=problems(NotFound))
+@router.delete("/{model_id}", status_code=204, responses=problems(NotFound, Conflict))
 def delete_model(model_id: ModelId, service: TheService) -> None:
-    """Delete a model. Its job's results stay."""
+    """Delete a model that no alias points at. Its job's results stay."""
     models.remove(service, model_id)
 
 

@@ -6,6 +6,7 @@ Routes read their own bodies, so that limits apply first and parsing stays off t
 import inspect
 from typing import Any
 
+from foldwise.contract.aliases import AliasTarget, Rollback
 from foldwise.contract.base import Problem
 from foldwise.contract.models import PredictRequest
 from foldwise.ml.learners import LEARNERS
@@ -46,8 +47,8 @@ def _reference(name: str) -> Document:
     return {"$ref": f"#/components/schemas/{name}"}
 
 
-def _body(content: Document) -> Document:
-    return {"requestBody": {"required": True, "content": content}}
+def _body(content: Document, required: bool = True) -> Document:
+    return {"requestBody": {"required": required, "content": content}}
 
 
 def _json(name: str, by_summary: Document) -> Document:
@@ -101,13 +102,16 @@ PREDICT_BODY = _body(
     )
     | _files(_FLOWERS)
 )
+ALIAS_BODY = _body(_json("AliasTarget", {"A release": {"model_id": examples.MODEL_ID}}))
+ROLLBACK_BODY = _body(_json("Rollback", {"Whatever it points at": {}}), required=False)
 
 
 def complete(document: Document) -> Document:
     """Add the schemas that the bodies above refer to, each learner's params, and the key."""
     schemas = document["components"]["schemas"]
     schemas["Problem"] = Problem.model_json_schema(mode="serialization")
-    schemas["PredictRequest"] = PredictRequest.model_json_schema()
+    for body in (PredictRequest, AliasTarget, Rollback):
+        schemas[body.__name__] = body.model_json_schema()
     choices = []
     for name, learner in LEARNERS.items():
         params = learner.params.__name__

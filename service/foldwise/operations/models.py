@@ -1,6 +1,8 @@
 """Listing, downloading and deleting models."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from sqlalchemy import Connection, delete, select
 
@@ -8,22 +10,32 @@ from foldwise.contract.base import Page, Paging
 from foldwise.contract.models import ModelInfo
 from foldwise.contract.structure import StructureOptions
 from foldwise.contract.structure.trees import TreeStructure
-from foldwise.errors import InvalidInput
+from foldwise.errors import Conflict, InvalidInput, listed
 from foldwise.ingest.table import Reading
 from foldwise.ml.model import Model, unpickle_model
 from foldwise.ml.structure.text import as_dot, as_text
 from foldwise.operations import examples
 from foldwise.operations.service import Service
 from foldwise.store import blobs
+from foldwise.store.database import announce
+from foldwise.store.names import find_alias
 from foldwise.store.records import Record, find, newest_first
-from foldwise.store.tables import models
+from foldwise.store.signals import NAMES
+from foldwise.store.tables import aliases, models
 
 _KEYS = select(models.c.id, models.c.blob_id)
 
 
+def resolve(service: Service, id_or_alias: str) -> str:
+    """The id of the model that a name stands for at this moment."""
+    with service.database.read() as connection:
+        model_id: str = locate(connection, id_or_alias).id
+    return model_id
+
+
 def get(service: Service, model_id: str) -> ModelInfo:
     with service.database.read() as connection:
-        return _from_record(find(connection, models, _locate(connection, model_id).id))
+        return _from_record(find(connection, models, locate(connection, model_id).id))
 
 
 def list_all(service: Service, paging: Paging) -> Page[ModelInfo]:
@@ -34,7 +46,7 @@ def list_all(service: Service, paging: Paging) -> Page[ModelInfo]:
 def pickled(service: Service, model_id: str) -> tuple[str, bytes]:
     """The model's own id, and its pickle."""
     with service.database.read() as connection:
-        record = _locate(connection, model_id)
+        record = locate(connection, model_id)
         return record.id, blobs.read(connection, record.blob_id)
 
 
@@ -54,8 +66,15 @@ def structure(service: Service, model_id: str, options: StructureOptions) -> str
 
 
 def remove(service: Service, model_id: str) -> None:
-    with service.database.write() as connection:
-        record = _locate(connection, model_id)
+    with changing_names(service) as connection:
+        record = locate(connection, model_id)
+        holders = select(aliases.c.name).where(aliases.c.model_id == record.id)
+        if names := connection.scalars(holders.order_by(aliases.c.name)).all():
+            raise Conflict(
+                "model_aliased",
+                f"{record.id} is in use under the alias {listed(names)}. Point the alias at "
+                "another model, or delete it, first.",
+            )
         connection.execute(delete(models).where(models.c.id == record.id))
         blobs.remove(connection, record.blob_id)
     service.cache.drop(record.id)
@@ -64,7 +83,7 @@ def remove(service: Service, model_id: str) -> None:
 def open_model(service: Service, model_id: str) -> tuple[str, Model]:
     """The model's own id, and the model, ready to predict."""
     with service.database.read() as connection:
-        record = _locate(connection, model_id)
+        record = locate(connection, model_id)
 
         def load() -> tuple[Model, int]:
             data = blobs.read(connection, record.blob_id)
@@ -80,8 +99,20 @@ def training_file_reading(service: Service, model_id: str) -> Reading:
     return Reading.model_validate_json(record.reading)
 
 
-def _locate(connection: Connection, model_id: str) -> Record:
-    return find(connection, models, examples.resolve(connection, models, model_id), _KEYS)
+@contextmanager
+def changing_names(service: Service) -> Iterator[Connection]:
+    """A transaction that may move aliases or delete models. One runs at a time."""
+    with service.database.write() as connection:
+        service.database.lock(connection, aliases)
+        yield connection
+        announce(connection, NAMES)
+
+
+def locate(connection: Connection, id_or_alias: str) -> Record:
+    """The `id` and `blob_id` of the model that a name stands for."""
+    alias = find_alias(connection, id_or_alias)
+    model_id = alias.model_id if alias else examples.resolve(connection, models, id_or_alias)
+    return find(connection, models, model_id, _KEYS)
 
 
 def _from_record(record: Record) -> ModelInfo:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import ClassVar
 
-from sqlalchemy import Connection, Engine, exc
+from sqlalchemy import Connection, Engine, Table, exc
 
 from foldwise.errors import Unavailable
 from foldwise.store.signals import Signals
@@ -43,6 +43,10 @@ class Database(ABC):
     @abstractmethod
     def _tell_others(self, connection: Connection, topics: list[str]) -> None:
         """Pass signals on to other processes when the transaction commits."""
+
+    @abstractmethod
+    def lock(self, connection: Connection, table: Table) -> None:
+        """Make others who lock or write `table` wait for this transaction. Readers go on."""
 
     @abstractmethod
     def prepare_migration(self, connection: Connection) -> None:

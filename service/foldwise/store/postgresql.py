@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import psycopg
-from sqlalchemy import URL, Connection, create_engine, func, select
+from sqlalchemy import URL, Connection, Table, create_engine, func, select
 
 from foldwise.errors import Unavailable
 from foldwise.store.database import Database
@@ -41,6 +41,9 @@ class Postgresql(Database):
     def _tell_others(self, connection: Connection, topics: list[str]) -> None:
         for topic in topics:
             connection.execute(select(func.pg_notify(_CHANNEL, topic)))
+
+    def lock(self, connection: Connection, table: Table) -> None:
+        connection.exec_driver_sql(f"LOCK TABLE {table.name} IN EXCLUSIVE MODE")
 
     def prepare_migration(self, connection: Connection) -> None:
         encoding = connection.exec_driver_sql("SHOW server_encoding").scalar()

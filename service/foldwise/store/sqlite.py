@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from sqlalchemy import URL, Connection, create_engine, event
+from sqlalchemy import URL, Connection, Table, create_engine, event
 
 from foldwise.errors import Unavailable
 from foldwise.store.database import Database
@@ -52,6 +52,9 @@ class Sqlite(Database):
 
     def _tell_others(self, connection: Connection, topics: list[str]) -> None:
         """There are no others."""
+
+    def lock(self, connection: Connection, table: Table) -> None:
+        """A write excludes all others already."""
 
     def prepare_migration(self, connection: Connection) -> None:
         """A write excludes all others already."""

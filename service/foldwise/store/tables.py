@@ -30,13 +30,15 @@ metadata = MetaData(
     }
 )
 
+_POSITION = BigInteger().with_variant(Integer, "sqlite")
+
 
 def _resource(name: str, *columns: Column[Any] | Index) -> Table:
     """A table of things that clients name by `id`, and that lists order by `position`."""
     return Table(
         name,
         metadata,
-        Column("position", BigInteger().with_variant(Integer, "sqlite"), primary_key=True),
+        Column("position", _POSITION, primary_key=True),
         Column("id", String, nullable=False, unique=True),
         Column("created_at", Double, nullable=False),
         *columns,
@@ -108,4 +110,28 @@ models = _resource(
     Column("size", BigInteger, nullable=False),
     Column("description", Text, nullable=False),
     Column("reading", Text, nullable=False),
+)
+
+aliases = Table(
+    "aliases",
+    metadata,
+    Column("position", _POSITION, primary_key=True),
+    Column("name", String, nullable=False, index=True, unique=True),
+    Column("model_id", ForeignKey(models.c.id), nullable=False, index=True),
+    Column("created_at", Double, nullable=False),
+    Column("updated_at", Double, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# History outlives the models that it names.
+alias_changes = Table(
+    "alias_changes",
+    metadata,
+    Column("position", _POSITION, primary_key=True),
+    Column("alias", ForeignKey(aliases.c.position, ondelete="CASCADE"), nullable=False, index=True),
+    Column("action", String, nullable=False),
+    Column("model_id", String, nullable=False),
+    Column("previous_model_id", String),
+    Column("created_at", Double, nullable=False),
+    sqlite_autoincrement=True,
 )
