@@ -5,6 +5,10 @@ COPY . .
 RUN /opt/foldwise/bin/pip install --no-cache-dir --constraint requirements.txt .
 
 FROM python:3.13-slim
+# LightGBM needs OpenMP.
+RUN apt-get update \
+    && apt-get install --yes --no-install-recommends libgomp1 \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --create-home foldwise \
     && install -d -o foldwise -g foldwise /data /var/cache/foldwise
 COPY --from=build /opt/foldwise /opt/foldwise

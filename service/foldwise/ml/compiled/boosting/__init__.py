@@ -1,0 +1,1 @@
+"""Loops for boosted trees."""

@@ -1,0 +1,104 @@
+"""Linear scores as a predictor, and as something to read."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from foldwise.contract.explanations import Explanation
+from foldwise.contract.structure import AnyStructure
+from foldwise.contract.structure.linear import Coefficient, LinearStructure
+from foldwise.ml.compiled.layout import Floats, Integers
+from foldwise.ml.learners.base import Fitted
+from foldwise.ml.learners.log_odds import by_class, explain_scores, to_probabilities
+from foldwise.ml.learners.logistic.loss import linear_scores
+from foldwise.ml.preparation.vectors import MISSING_CODE, Vectoriser
+from foldwise.ml.structure.naming import Naming, spell, spell_feature
+from foldwise.ml.structure.text import table_lines, text_lines
+
+
+@dataclass(frozen=True)
+class LinearScores(Fitted):
+    vectoriser: Vectoriser
+    weights: Floats  # (scored classes, dimensions + 1), with the intercepts last.
+    scored: Integers
+    base: Floats
+
+    def predict(self, values: Floats) -> Floats:
+        scores = linear_scores(self.vectoriser.apply(values), self.weights)
+        return to_probabilities(scores, self.scored, self.base)
+
+    def used_features(self, n_features: int) -> NDArray[np.bool_]:
+        """Those with a weight that is not 0."""
+        used = self.vectoriser.features[self.weights[:, :-1].any(axis=0)]
+        return np.bincount(used, minlength=n_features) > 0
+
+    def explain(self, values: Floats, naming: Naming) -> Sequence[Explanation]:
+        points, weights = self.vectoriser.apply(values), self.weights.T
+        first = len(self.vectoriser.numeric)
+        terms = np.zeros((*values.shape, len(self.scored)))
+        terms[:, self.vectoriser.numeric] = points.numbers[:, :, None] * weights[:first]
+        is_hot = points.hot[:, :, None] >= 0
+        terms[:, self.vectoriser.coded] += np.where(is_hot, weights[first + points.hot], 0)
+        return explain_scores(weights[-1], terms, self.scored, self.base, naming)
+
+    def structure(self, naming: Naming) -> AnyStructure:
+        vectoriser, first = self.vectoriser, len(self.vectoriser.numeric)
+        standardised = by_class(self.weights.T, self.scored, naming)
+        standardised[-1] += self.base
+        original = standardised.copy()
+        original[-1] -= (vectoriser.centre / vectoriser.spread) @ standardised[:first]
+        with np.errstate(over="ignore"):
+            original[:first] /= vectoriser.spread[:, None]
+        features = vectoriser.features
+        return LinearStructure(
+            classes=naming.classes,
+            intercepts=original[-1].tolist(),
+            standardised_intercepts=standardised[-1].tolist(),
+            coefficients=[
+                Coefficient(
+                    **dict(naming.features[features[at]]),
+                    **self._describe(at, naming),
+                    values=original[at].tolist(),
+                    standardised=standardised[at].tolist(),
+                )
+                for at in np.argsort(features, kind="stable").tolist()
+                if standardised[at].any()
+            ],
+        )
+
+    def _describe(self, dimension: int, naming: Naming) -> dict[str, Any]:
+        vectoriser = self.vectoriser
+        place = dimension - len(vectoriser.numeric)
+        if place < 0:
+            return {"of": "number", "mean": vectoriser.mean[dimension]}
+        feature, code = vectoriser.hot_feature[place], vectoriser.hot_code[place]
+        if code == MISSING_CODE:
+            return {"of": "missing"}
+        return {"of": "category", "category": naming.category(feature, code)}
+
+
+@text_lines.register
+def _linear(structure: LinearStructure) -> Iterator[str]:
+    labels, terms = [*map(spell, structure.classes)], structure.coefficients
+    original = [(_name(one), one.values) for one in terms]
+    standardised = [(_name(one), one.standardised) for one in terms if one.of == "number"]
+    yield "Scores, in the columns' units"
+    yield from _table(labels, [("intercept", structure.intercepts), *original])
+    if standardised:
+        yield from ["", "Per standard deviation"]
+        yield from _table(labels, standardised)
+
+
+def _table(labels: list[str], rows: Sequence[tuple[str, Sequence[float | None]]]) -> Iterator[str]:
+    filled = [(name, [-np.inf if one is None else one for one in row]) for name, row in rows]
+    return table_lines(labels, filled)
+
+
+def _name(coefficient: Coefficient) -> str:
+    name = spell_feature(coefficient)
+    if coefficient.category is not None:
+        return f"{name} = {spell(coefficient.category)}"
+    return f"{name} IS MISSING" if coefficient.of == "missing" else name
