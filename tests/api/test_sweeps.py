@@ -48,7 +48,6 @@ def test_each_kind_of_job_points_to_its_own_results(client, dataset):
     ("grid", "fields", "code", "words"),
     [
         (None, {}, "grid_required", "learner.grid"),
-        ({"max_depth": [1]}, {"kind": "train"}, "grid_needs_sweep", "sweep"),
         ({"max_depth": [1]}, {"evaluation": {"method": "none"}}, "evaluation_required", "none"),
         ({"max_dept": [1]}, {}, "unknown_field", "max_depth"),
         ({"max_depth": [3, 0]}, {}, "invalid_request", "learner.grid.max_depth"),

@@ -8,14 +8,14 @@ import numpy as np
 import polars as pl
 
 from foldwise.contract.datasets import UploadOptions
-from foldwise.contract.jobs import JobRequest
+from foldwise.contract.jobs import read_request
 from foldwise.contract.limits import Limits
 from foldwise.contract.results import Metrics
 from foldwise.ingest.table import read_table
-from foldwise.ml.evaluation.driver import run_job
-from foldwise.ml.evaluation.plan import plan_job
 from foldwise.ml.evaluation.predictions import OutOfFold
 from foldwise.ml.evaluation.problem import load_problem
+from foldwise.ml.jobs.driver import plan_job, run_job
+from foldwise.ml.jobs.plan import Sources
 from foldwise.ml.learners import LEARNERS
 from foldwise.ml.preparation.features import Features, Sample
 from foldwise.ml.preparation.table import StoredTable
@@ -45,17 +45,23 @@ def stored(table, **options):
     return StoredTable(read.to_parquet(), read.frame.height, columns, read.reading.rules)
 
 
+def planned(table, learner=None, **fields):
+    """The filled-in request of a job on the target `y`, and what it reads."""
+    sources = Sources(table if isinstance(table, StoredTable) else stored(table))
+    if learner:
+        fields["learner"] = {"name": learner} if isinstance(learner, str) else learner
+    request = read_request({"dataset_id": "table", "target": "y", **fields})
+    return plan_job(request, sources, Limits()).request, sources
+
+
 def prepared(table, learner, **fields):
-    """The filled-in request of a job on the target `y`, and its problem."""
-    table = table if isinstance(table, StoredTable) else stored(table)
-    learner = {"name": learner} if isinstance(learner, str) else learner
-    request = JobRequest(dataset_id="table", target="y", learner=learner, **fields)
-    request = plan_job(request, table, None, Limits()).request
-    return request, load_problem(request, table, None)
+    """That request, and its problem."""
+    request, sources = planned(table, learner, **fields)
+    return request, load_problem(request, sources.table, None)
 
 
-def run(table, learner, threads=ONE_THREAD, **fields):
-    return run_job(*prepared(table, learner, **fields), threads, on_fit=lambda: None)
+def run(table, learner=None, threads=ONE_THREAD, **fields):
+    return run_job(*planned(table, learner, **fields), threads, lambda _steps: None)
 
 
 def out_of_fold(outcome, fold=None):
@@ -64,6 +70,11 @@ def out_of_fold(outcome, fold=None):
 
 def metrics(outcome):
     return Metrics.model_validate_json(outcome.documents["metrics"])
+
+
+def found(outcome):
+    """Its findings, by their codes."""
+    return {finding.code: finding for finding in outcome.findings}
 
 
 def trained(table, learner, **fields):

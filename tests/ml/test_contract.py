@@ -20,6 +20,8 @@ from tests.ml.engine import fit, metrics, out_of_fold, prepared, run, sample, st
 from tests.tables import mixed_table
 
 OPTIONS = [
+    ("logistic_regression", {"l1_ratio": 0.5}),
+    ("gradient_boosting", {"n_rounds": 12, "subsample": 0.7, "feature_fraction": 0.5}),
     ("decision_tree", {"categorical_split": "multiway", "criterion": "gain_ratio"}),
     ("decision_tree", {"oblique": True, "pruning": "holdout", "max_thresholds": 4}),
     ("decision_tree", {"categorical_split": "one_vs_rest", "pruning": "cost_complexity"}),

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.ml.engine import metrics, run
+from tests.ml.engine import found, metrics, run
 
 
 def noise(n_positive, n_rows=200):
@@ -40,7 +40,7 @@ def test_false_alarms_in_folds_without_positives_count_against_precision():
     scores = metrics(outcome)
     assert scores.test["precision"].basis == "pooled"
     assert scores.test["precision"].value == scores.per_class[1].precision < 0.4
-    assert "rare_class" in outcome.documents["findings"]
+    assert "rare_class" in found(outcome)
 
 
 def test_an_area_counts_the_folds_that_define_it():

@@ -2,8 +2,7 @@
 
 import pytest
 
-from foldwise.contract.jobs import JobRequest
-from foldwise.contract.validation import validated
+from foldwise.contract.jobs import read_request
 from foldwise.errors import InvalidInput
 from tests.ml.engine import prepared, trained
 from tests.tables import mixed_table
@@ -24,7 +23,8 @@ REQUEST = {"dataset_id": "d", "target": "y", "learner": {"name": "majority"}}
         ),
         (
             {"evaluation": {"method": "loo"}},
-            "`evaluation.method`: Input should be one of 'kfold', 'holdout', 'column', 'test_set', "
+            "`evaluation.method`: Input should be one of 'kfold', 'holdout', 'leave_one_out', "
+            "'bootstrap', 'time', 'column', 'test_set', "
             "'none', not 'loo'.",
         ),
         (
@@ -39,7 +39,7 @@ REQUEST = {"dataset_id": "d", "target": "y", "learner": {"name": "majority"}}
 )
 def test_each_faulty_field_gets_one_sentence_under_its_own_name(fields, message):
     with pytest.raises(InvalidInput) as refusal:
-        validated(JobRequest, REQUEST | fields)
+        read_request(REQUEST | fields)
     assert refusal.value.detail == message
 
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from foldwise.contract.evaluation import Holdout, KFold
 from foldwise.errors import InvalidInput
 from foldwise.ml.evaluation.splits import random_splits
-from tests.ml.engine import metrics, prepared, run
+from tests.ml.engine import found, metrics, prepared, run
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 some_labels = st.lists(st.integers(0, 4), min_size=12, max_size=150).map(np.array)
@@ -77,7 +77,7 @@ def test_copies_of_rows_do_not_turn_noise_into_a_good_score():
     memoriser = {"name": "decision_tree", "params": {"pruning": "none"}}
     by_default = run(noise(400, copies=3), memoriser)
     assert metrics(by_default).test["accuracy"].value == pytest.approx(0.5, abs=0.075)
-    assert "800 of 1,200 rows" in by_default.documents["findings"]
+    assert "800 of 1,200 rows" in found(by_default)["duplicate_rows"].detail
     split = run(noise(400, copies=3), memoriser, evaluation={"duplicates": "split"})
     assert metrics(split).test["accuracy"].value > 0.95
 

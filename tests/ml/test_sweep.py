@@ -2,7 +2,6 @@
 
 import pytest
 
-from foldwise.contract.results import CANDIDATES
 from foldwise.errors import InvalidInput
 from foldwise.ml.learners import LEARNERS
 from foldwise.ml.learners.base import Params
@@ -14,7 +13,7 @@ from tests.tables import mixed_table
 
 def sweep(table, name, grid, **fields):
     outcome = run(table, {"name": name, "grid": grid}, kind="sweep", **fields)
-    return CANDIDATES.validate_json(outcome.documents["candidates"])
+    return outcome.candidates
 
 
 @pytest.mark.parametrize("folds", [4, 45], ids=["by fold", "pooled"])

@@ -8,13 +8,12 @@ from fastapi import APIRouter, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from foldwise.api.bodies import parse_json, receive_json
-from foldwise.api.openapi import JOB_BODY
+from foldwise.api.job_examples import JOB_BODY
 from foldwise.api.parameters import JobId, PageQuery, TheService
 from foldwise.api.problems import problems
 from foldwise.contract.base import Page
-from foldwise.contract.jobs import ACTIVE, Job, JobFilter, JobRequest, Waiting
+from foldwise.contract.jobs import ACTIVE, Job, JobFilter, Waiting, read_request
 from foldwise.contract.learners import LearnerInfo
-from foldwise.contract.validation import validated
 from foldwise.errors import Busy, Conflict, NotFound, TooLarge
 from foldwise.operations import jobs, learners
 from foldwise.operations.service import Service
@@ -43,11 +42,9 @@ def list_learners(paging: PageQuery) -> Page[LearnerInfo]:
 async def submit_job(
     waiting: WaitQuery, request: Request, response: Response, service: TheService
 ) -> Job:
-    """Evaluate a learner on a dataset and fit it on all rows, or sweep a grid of its params."""
+    """Train and evaluate a learner, sweep its params, or run another kind of job."""
     text = await receive_json(request, service.settings)
-    job = await run_in_threadpool(
-        lambda: jobs.submit(service, validated(JobRequest, parse_json(text)))
-    )
+    job = await run_in_threadpool(lambda: jobs.submit(service, read_request(parse_json(text))))
     if waiting.wait:
         job = await _wait_for(job.id, waiting.wait, request, service)
     response.status_code = 202 if job.status in ACTIVE else 200

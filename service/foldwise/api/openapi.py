@@ -4,10 +4,11 @@ Routes read their own bodies, so that limits apply first and parsing stays off t
 """
 
 import inspect
-from typing import Any
+from typing import Any, get_args
 
 from foldwise.contract.aliases import AliasTarget, Rollback
 from foldwise.contract.base import Problem
+from foldwise.contract.jobs import JobRequest
 from foldwise.contract.models import PredictRequest
 from foldwise.ml.learners import LEARNERS
 from foldwise.operations import examples
@@ -18,7 +19,8 @@ DESCRIPTION = """\
 Upload a table, submit a job that cross-validates a classifier, read its results, and predict.
 
 To try it, run the example of **POST /v1/jobs**, which trains on a built-in table. The examples
-under **results** and **models** then work as they stand; `candidates` needs the sweep example.
+under **results** and **models** then work as they stand; `candidates` and `comparison` need the
+examples of a sweep and of a comparison.
 """
 
 _FLOWERS = """\
@@ -47,11 +49,11 @@ def _reference(name: str) -> Document:
     return {"$ref": f"#/components/schemas/{name}"}
 
 
-def _body(content: Document, required: bool = True) -> Document:
+def request_body(content: Document, required: bool = True) -> Document:
     return {"requestBody": {"required": required, "content": content}}
 
 
-def _json(name: str, by_summary: Document) -> Document:
+def json_content(name: str, by_summary: Document) -> Document:
     shown = {summary: {"summary": summary, "value": value} for summary, value in by_summary.items()}
     return {"application/json": {"schema": _reference(name), "examples": shown}}
 
@@ -66,32 +68,11 @@ def _files(example: str) -> Document:
     }
 
 
-_ON_IRIS = {"dataset_id": examples.DATASET_ID, "target": "species"}
 _FLOWER = {"sepal_length": 5.0, "sepal_width": 3.4, "petal_length": 1.5, "petal_width": 0.2}
 
-UPLOAD_BODY = _body(_files(_GAMES))
-JOB_BODY = _body(
-    _json(
-        "JobRequest",
-        {
-            "A tree, by 10-fold cross-validation": _ON_IRIS
-            | {"learner": {"name": "decision_tree"}},
-            "A small forest, by repeated holdout": _ON_IRIS
-            | {
-                "learner": {"name": "random_forest", "params": {"n_trees": 50}},
-                "evaluation": {"method": "holdout", "train_fraction": 0.8, "repeats": 5},
-                "seed": 1,
-            },
-            "A sweep over a tree's depth": _ON_IRIS
-            | {
-                "kind": "sweep",
-                "learner": {"name": "decision_tree", "grid": {"max_depth": [1, 2, 3]}},
-            },
-        },
-    )
-)
-PREDICT_BODY = _body(
-    _json(
+UPLOAD_BODY = request_body(_files(_GAMES))
+PREDICT_BODY = request_body(
+    json_content(
         "PredictRequest",
         {
             "Rows": {"rows": [_FLOWER]},
@@ -102,8 +83,12 @@ PREDICT_BODY = _body(
     )
     | _files(_FLOWERS)
 )
-ALIAS_BODY = _body(_json("AliasTarget", {"A release": {"model_id": examples.MODEL_ID}}))
-ROLLBACK_BODY = _body(_json("Rollback", {"Whatever it points at": {}}), required=False)
+ALIAS_BODY = request_body(
+    json_content("AliasTarget", {"A release": {"model_id": examples.MODEL_ID}})
+)
+ROLLBACK_BODY = request_body(
+    json_content("Rollback", {"Whatever it points at": {}}), required=False
+)
 
 
 def complete(document: Document) -> Document:
@@ -112,6 +97,8 @@ def complete(document: Document) -> Document:
     schemas["Problem"] = Problem.model_json_schema(mode="serialization")
     for body in (PredictRequest, AliasTarget, Rollback):
         schemas[body.__name__] = body.model_json_schema()
+    kinds = [_reference(shape.__name__) for shape in get_args(JobRequest)]
+    schemas["JobRequest"] = {"anyOf": kinds}
     choices = []
     for name, learner in LEARNERS.items():
         params = learner.params.__name__

@@ -5,11 +5,12 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from foldwise.api.downloads import download, downloads
-from foldwise.api.parameters import JobId, PageQuery, SweepId, TheService
+from foldwise.api.parameters import CompareId, JobId, PageQuery, SweepId, TheService
 from foldwise.api.problems import problems
 from foldwise.contract.base import Page
 from foldwise.contract.results import (
     Candidate,
+    Comparison,
     ConfusionMatrix,
     CurveOptions,
     Finding,
@@ -73,8 +74,14 @@ def get_predictions(
 
 @router.get("/candidates")
 def get_candidates(job_id: SweepId, paging: PageQuery, service: TheService) -> Page[Candidate]:
-    """A sweep's candidates, best first."""
+    """The candidates of a sweep or a comparison, best first."""
     return results.candidates(service, job_id, paging)
+
+
+@router.get("/comparison")
+def get_comparison(job_id: CompareId, paging: PageQuery, service: TheService) -> Page[Comparison]:
+    """Each pair of a comparison's candidates, and whether its difference is more than luck."""
+    return results.comparison(service, job_id, paging)
 
 
 @router.get("/findings")

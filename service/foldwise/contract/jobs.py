@@ -1,72 +1,40 @@
 """What a client asks of a job, and what it is told about one."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import Field
+from pydantic import BaseModel, Field
 
-from foldwise.contract.base import Label, Paging, Request, Response
-from foldwise.contract.datasets import ColumnType
-from foldwise.contract.evaluation import Evaluation, KFold
-from foldwise.contract.learners import LearnerChoice
+from foldwise.contract.base import Paging, Request, Response
+from foldwise.contract.requests import CompareJob, SweepJob, TrainJob
 from foldwise.contract.results import Failure, MetricName, Optimistic
+from foldwise.contract.validation import validated
 
-JobKind = Literal["train", "sweep"]
+JobKind = Literal["train", "sweep", "compare"]
+JobRequest = TrainJob | SweepJob | CompareJob
 JobStatus = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 ACTIVE: tuple[JobStatus, ...] = ("queued", "running")
 
+_SHAPES: dict[JobKind, type[JobRequest]] = {
+    "train": TrainJob,
+    "sweep": SweepJob,
+    "compare": CompareJob,
+}
 
-class JobRequest(Request):
-    """What to learn, from which rows, and how to score it."""
 
-    kind: JobKind = Field(
-        default="train",
-        description="`train` evaluates, then fits on all rows. `sweep` scores each point of "
-        "`learner.grid` on the same folds, and makes no model.",
-    )
-    name: str | None = Field(default=None, max_length=200, description="For your own use.")
-    dataset_id: str
-    target: str = Field(description="The column of classes. Rows without one are left out.")
-    learner: LearnerChoice
-    evaluation: Evaluation = KFold()
-    features: list[str] | None = Field(
-        default=None,
-        description="Default: every column but the target, the id, other identifiers, text, "
-        "and any that `evaluation` names.",
-    )
-    exclude: list[str] = Field(default=[], description="Columns to leave out of the features.")
-    types: dict[str, ColumnType] = Field(default={}, description="Overrides for this job.")
-    id_column: str | None = Field(
-        default=None,
-        description="Returned beside each prediction as `id`. Default: the sole identifier.",
-    )
-    keep_columns: list[str] = Field(
-        default=[], description="Returned beside each prediction as `columns`."
-    )
-    positive_label: Label | float | None = Field(
-        default=None,
-        description="Of two classes, the one to detect. Default: the true side of a pair such "
-        "as 0/1 or no/yes, else the rarer class.",
-    )
-    metric: MetricName | None = Field(
-        default=None,
-        description="The headline metric, which a sweep ranks by. Default: `balanced_accuracy` "
-        "with `priors`, or when the rarer of two classes is under 20%; else `accuracy`.",
-    )
-    train_score_rows: Annotated[int, Field(ge=0, lt=2**63)] | Literal["all"] = Field(
-        default=1000, description="Training rows scored per fold, drawn with the seed."
-    )
-    seed: int = Field(default=0, ge=0, lt=2**63, description="The same seed, the same numbers.")
-    time_limit_seconds: float | None = Field(
-        default=None, gt=0, description="Default, and at most: the service's limit."
-    )
-    memory_limit_mb: int | None = Field(
-        default=None, gt=0, lt=2**63, description="Default, and at most: the worker's limit."
-    )
+class _OfAKind(BaseModel):
+    kind: JobKind = "train"
+
+
+def read_request(data: object) -> JobRequest:
+    """Parsed JSON as a request of the kind that it names, or a refusal."""
+    shape = _SHAPES[validated(_OfAKind, data).kind]
+    request: JobRequest = validated(shape, data)
+    return request
 
 
 class Progress(Response):
-    """How far a job has come, in models fitted."""
+    """How far a job has come, in folds done for each candidate, and final fits."""
 
     done: int
     total: int

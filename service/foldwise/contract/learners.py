@@ -16,8 +16,9 @@ class LearnerChoice(Request):
     params: dict[str, Any] = {}
     grid: Grid | Literal["default"] | None = Field(
         default=None,
-        description="For a sweep: values to try for some params, in every combination. They "
-        "replace those in `params`. `default` is the learner's own, less what `params` sets.",
+        description="Values to try for some params, in every combination: tuned inside each "
+        "fold, or in a sweep, each scored. They replace those in `params`. `default` is the "
+        "learner's own, less what `params` sets.",
     )
 
 

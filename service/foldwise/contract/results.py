@@ -20,6 +20,8 @@ MetricName = Literal[
     "kappa",
     "log_loss",
     "brier",
+    "cost_weighted_accuracy",
+    "expected_cost",
 ]
 Optimistic = Annotated[
     bool,
@@ -33,6 +35,7 @@ class Score(Response):
     value: float | None
     std: float | None = Field(description="Sample standard deviation over the folds.")
     ci: tuple[float, float] | None = Field(default=None, description="Null where none is known.")
+    ci_method: str | None = Field(default=None, description="How the 95% interval was made.")
     basis: Literal["folds", "pooled"] = Field(
         description="`folds` is their mean; `pooled` scores all predictions as one set."
     )
@@ -57,22 +60,19 @@ class FoldScores(Response):
     n_test: int
     test: dict[MetricName, float | None]
     train: dict[MetricName, float | None]
-    params: dict[str, Any]
-    features: list[str] = Field(default=[], description="Empty where it used all of the job's.")
+    params: dict[str, Any] = Field(description="With a grid, those that this fold chose.")
+    features: list[str] = Field(default=[], description="With `selection`, those that it chose.")
+    threshold: float | None = None
     fit_seconds: float
 
 
-class Metrics(Response):
-    """Scores on rows that each model did not train on, and on rows that it did."""
+class BootstrapEstimates(Response):
+    """Four estimates of accuracy."""
 
-    classes: list[Label]
-    positive_label: Label | None
-    threshold: float | None = Field(description="Two classes: positive from this probability.")
-    test: dict[MetricName, Score]
-    train: dict[MetricName, Score]
-    baseline: dict[MetricName, Score] = Field(description="`majority` on the same folds.")
-    per_class: list[ClassScores]
-    folds: list[FoldScores]
+    out_of_bag: float = Field(description="On rows never drawn. A little pessimistic.")
+    whole_dataset: float = Field(description="On all rows, the drawn ones too. Optimistic.")
+    point632: float = Field(description="0.632 of `out_of_bag` and 0.368 of the final model's own.")
+    point632_plus: float = Field(description="The same, leaning less on a model that overfits.")
 
 
 class Failure(Response):
@@ -82,22 +82,94 @@ class Failure(Response):
     detail: str
 
 
+class TunedCandidate(Response):
+    """One point of a tuned grid."""
+
+    params: dict[str, Any]
+    score: float | None = Field(description="In the final model's inner splits. Optimistic.")
+    n_chosen: int = Field(description="The folds that chose it.")
+    error: Failure | None = None
+
+
+class TuningReport(Response):
+    """What tuning chose. The test scores include the cost of choosing."""
+
+    metric: MetricName
+    params: dict[str, Any] = Field(description="The final model's.")
+    candidates: list[TunedCandidate] = Field(description="In the grid's order.")
+
+
+class SelectedColumn(Response):
+    """How often selection chose a column."""
+
+    column: str
+    n_chosen: int = Field(description="The folds that chose it.")
+    frequency: float = Field(description="Their share of all folds.")
+    in_model: bool = Field(description="Whether the final model has it.")
+
+
+class Metrics(Response):
+    """Scores on rows that each model did not train on, and on rows that it did."""
+
+    classes: list[Label]
+    positive_label: Label | None
+    threshold: float | None = Field(
+        description="Two classes: the final model says positive from this probability."
+    )
+    test: dict[MetricName, Score]
+    train: dict[MetricName, Score]
+    baseline: dict[MetricName, Score] = Field(description="`majority` on the same folds.")
+    per_class: list[ClassScores]
+    folds: list[FoldScores] = Field(description="Empty for leave-one-out.")
+    calibrated: bool | None = Field(
+        default=None,
+        description="True after `calibration`. False where the probabilities are only scores "
+        "made to add up to 1. Null where they are the learner's own estimates.",
+    )
+    bootstrap: BootstrapEstimates | None = None
+    tuning: TuningReport | None = None
+    selection: list[SelectedColumn] | None = Field(
+        default=None, description="Every column that was ever chosen, the most often first."
+    )
+
+
 class Candidate(Response):
-    """One point of a sweep's grid."""
+    """One point of a sweep, or one entrant of a comparison."""
 
     rank: int = Field(description="From 1, by the job's `metric`. Those that failed come last.")
-    index: int = Field(description="Its place in the grid, the last param changing fastest.")
+    index: int = Field(
+        description="Its place in the request; in a grid, the last param changes fastest."
+    )
+    name: str | None = Field(default=None, description="In a comparison: what `a` and `b` call it.")
     learner: str
     params: dict[str, Any]
+    train_fraction: float | None = None
     test: dict[MetricName, Score] = {}
     train: dict[MetricName, Score] = {}
     fit_seconds: float | None = Field(
-        default=None, description="To fit and predict one fold. Shared work is divided equally."
+        default=None,
+        description="For one fold. In a sweep it includes predicting, and shared work is divided.",
     )
+    predict_seconds: float | None = Field(default=None, description="In a comparison: 1,000 rows.")
+    model_size_bytes: int | None = None
+    job_id: str | None = Field(default=None, description="In a comparison: its own train job.")
+    model_id: str | None = None
     fpr: float | None = Field(default=None, description="Two classes: over all test predictions.")
     tpr: float | None = None
     optimistic: Optimistic = False
     error: Failure | None = None
+
+
+class Comparison(Response):
+    """Two candidates, tested on the same rows."""
+
+    a: str = Field(description="The `name` of the one that ranks higher.")
+    b: str
+    metric: MetricName
+    difference: float | None = Field(description="The score of `a` less that of `b`.")
+    ci: tuple[float, float] | None = Field(description="95%, for this pair on its own.")
+    p_value: float | None = Field(description="With Holm's adjustment for all the pairs.")
+    verdict: Literal["better", "worse", "undecided"] = Field(description="Of `a`, at p < 0.05.")
 
 
 class FoldChoice(Request):
@@ -123,6 +195,10 @@ class ConfusionMatrix(Response):
 
     classes: list[Label]
     counts: list[list[int]]
+    threshold: float | None = Field(
+        description="The one asked for, or the final model's. If it was tuned and none is asked "
+        "for, each fold is counted at its own."
+    )
 
 
 class RocCurve(Response):
@@ -161,7 +237,7 @@ class OutOfFoldPrediction(Response):
     """A row as predicted by a model that did not train on it."""
 
     row: int = Field(description="Counts the tested dataset's rows from 0.")
-    fold: int
+    fold: int | None = Field(description="Null for a bootstrap, whose repeats are averaged.")
     actual: Label
     label: Label
     probabilities: list[float] = Field(description="In the order of the job's `classes`.")
@@ -184,4 +260,5 @@ class Finding(Notice):
 
 
 FINDINGS = TypeAdapter(list[Finding])
+COMPARISONS = TypeAdapter(list[Comparison])
 CANDIDATES = TypeAdapter(list[Candidate])

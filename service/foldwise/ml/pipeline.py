@@ -8,10 +8,13 @@ from numpy.typing import NDArray
 
 from foldwise.cells.coder import Coder
 from foldwise.contract.explanations import Explanation
-from foldwise.ml.arrays import from_arrays, to_arrays
+from foldwise.ml.arrays import Holder, from_arrays, to_arrays
 from foldwise.ml.compiled.layout import Floats
-from foldwise.ml.learners.base import Fitted
+from foldwise.ml.learners.base import Fitted, Learner
+from foldwise.ml.procedure.calibration import Calibration
 from foldwise.ml.structure.naming import Naming
+
+_CALIBRATION = "_calibration."
 
 
 @dataclass(frozen=True)
@@ -19,21 +22,35 @@ class Pipeline:
     """Evaluation, serving and the pickle all predict through this."""
 
     fitted: Fitted
+    calibration: Calibration | None = None
 
     def predict(self, values: Floats) -> Floats:
         """From (rows, features) to (rows, classes)."""
-        return self.fitted.predict(values)
+        probabilities = self.fitted.predict(values)
+        return probabilities if self.calibration is None else self.calibration.apply(probabilities)
 
     def explain(self, values: Floats, naming: Naming) -> Sequence[Explanation]:
         return self.fitted.explain(values, naming)
+
+    def is_calibrated(self, learner: Learner[Any]) -> bool | None:
+        """None where the probabilities are the learner's own estimates."""
+        return True if self.calibration else None if learner.calibrated else False
 
     def learner_inputs(self, inputs: Sequence[Coder]) -> Sequence[Coder]:
         """The columns that the learner sees, given the model's."""
         return inputs
 
     def to_arrays(self) -> dict[str, NDArray[Any]]:
-        return to_arrays(self.fitted)
+        arrays = to_arrays(self.fitted)
+        if self.calibration is not None:
+            arrays |= to_arrays(self.calibration, _CALIBRATION)
+        return arrays
 
     @classmethod
     def from_arrays(cls, fitted: type[Fitted], arrays: Mapping[str, Any]) -> "Pipeline":
-        return cls(from_arrays(fitted, arrays))
+        return cls(from_arrays(fitted, arrays), _step(Calibration, arrays, _CALIBRATION))
+
+
+def _step(kind: type[Holder], arrays: Mapping[str, Any], prefix: str) -> Holder | None:
+    is_stored = any(name.startswith(prefix) for name in arrays)
+    return from_arrays(kind, arrays, prefix) if is_stored else None

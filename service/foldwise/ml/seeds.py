@@ -2,7 +2,7 @@
 
 import numpy as np
 
-SPLITS, FOLD, FINAL, SCORED_ROWS = range(4)
+SPLITS, FOLD, FINAL, SCORED_ROWS, INNER, CANDIDATES, SELECTION, PROJECTION = range(8)
 
 
 def derive_seed(seed: int, *purpose: int) -> int:

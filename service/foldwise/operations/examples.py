@@ -1,7 +1,7 @@
 """The ids that the API's examples use, so that they work as they stand.
 
-`ds_example` is Fisher's iris, which is built in. The others stand for the newest train job, sweep
-and model made from it.
+`ds_example` is Fisher's iris, which is built in. The others stand for the newest job of each
+kind, and the newest model, made from it.
 """
 
 import csv
@@ -14,9 +14,11 @@ from foldwise.errors import NotFound
 DATASET_ID = "ds_example"
 JOB_ID = "job_example"
 SWEEP_ID = "job_sweep_example"
+COMPARE_ID = "job_compare_example"
 MODEL_ID = "mod_example"
 
-_STAND_INS = {"jobs": (JOB_ID, SWEEP_ID), "models": (MODEL_ID,)}
+_KINDS = {JOB_ID: "train", SWEEP_ID: "sweep", COMPARE_ID: "compare"}
+_STAND_INS = {"jobs": tuple(_KINDS), "models": (MODEL_ID,)}
 
 
 def bundled_csv(name: str, target: str) -> bytes:
@@ -39,7 +41,7 @@ def resolve(connection: Connection, table: Table, record_id: str) -> str:
         return record_id
     query = select(table.c.id).where(table.c.dataset_id == DATASET_ID)
     if "kind" in table.c:
-        query = query.where(table.c.kind == ("sweep" if record_id == SWEEP_ID else "train"))
+        query = query.where(table.c.kind == _KINDS[record_id])
     newest: str | None = connection.scalar(query.order_by(table.c.position.desc()).limit(1))
     if newest is None:
         raise NotFound(

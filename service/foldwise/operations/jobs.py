@@ -1,15 +1,26 @@
 """Submitting, watching, cancelling and deleting jobs."""
 
+import json
+
 from sqlalchemy import Connection, delete, func, insert, select
 
 from foldwise.contract.base import Page
 from foldwise.contract.evaluation import ByTestSet
-from foldwise.contract.jobs import ACTIVE, Job, JobError, JobFilter, JobRequest, Progress, Summary
+from foldwise.contract.jobs import (
+    ACTIVE,
+    Job,
+    JobError,
+    JobFilter,
+    JobRequest,
+    Progress,
+    Summary,
+    read_request,
+)
 from foldwise.contract.limits import Limits
 from foldwise.contract.results import FINDINGS
 from foldwise.errors import Busy, Conflict, InvalidInput
-from foldwise.ml.evaluation.plan import plan_job
-from foldwise.ml.preparation.table import StoredTable
+from foldwise.ml.jobs.driver import plan_job
+from foldwise.ml.jobs.plan import Sources
 from foldwise.operations import datasets, examples
 from foldwise.operations.service import Service
 from foldwise.store import blobs, queue
@@ -19,11 +30,13 @@ from foldwise.store.records import Record, find, new_id, newest_first
 from foldwise.store.signals import QUEUED
 from foldwise.store.tables import jobs, results
 
+SUBMISSION_FINDINGS = "submission_findings"
+
 
 def submit(service: Service, request: JobRequest) -> Job:
     """Check a request and queue it. Once this returns, the job survives a crash."""
     limits = service.settings
-    plan = plan_job(_with_time_limit(request, limits), *open_tables(service, request), limits)
+    plan = plan_job(_with_time_limit(request, limits), open_sources(service, request), limits)
     test_dataset_id = _test_dataset_id(request)
     with service.database.write() as connection:
         for dataset_id in filter(None, [request.dataset_id, test_dataset_id]):
@@ -45,14 +58,14 @@ def submit(service: Service, request: JobRequest) -> Job:
             "attempt": 0,
             "lost_leases": 0,
             "done": 0,
-            "total": plan.n_fits,
+            "total": plan.n_steps,
             "request": plan.request.model_dump_json(),
         }
         statement = insert(jobs).values(created_at=Now()).returning(jobs)
         record = connection.execute(statement, values).one()
         if plan.findings:
             document = FINDINGS.dump_json(plan.findings).decode()
-            store_result(connection, record.id, "submission_findings", document)
+            store_result(connection, record.id, SUBMISSION_FINDINGS, document)
         announce(connection, QUEUED)
     return _from_record(record)
 
@@ -99,15 +112,21 @@ def store_result(connection: Connection, job_id: str, name: str, document: str) 
     connection.execute(insert(results), {"job_id": job_id, "name": name, "document": document})
 
 
-def open_tables(service: Service, request: JobRequest) -> tuple[StoredTable, StoredTable | None]:
-    """A job's dataset, and its test set if it has one."""
+def stored_request(record: Record) -> JobRequest:
+    return read_request(json.loads(record.request))
+
+
+def open_sources(service: Service, request: JobRequest) -> Sources:
     table = datasets.open_dataset(service, request.dataset_id).table
     test_id = _test_dataset_id(request)
-    return table, None if test_id is None else datasets.open_dataset(service, test_id).table
+    return Sources(
+        table, None if test_id is None else datasets.open_dataset(service, test_id).table
+    )
 
 
 def _test_dataset_id(request: JobRequest) -> str | None:
-    return request.evaluation.dataset_id if isinstance(request.evaluation, ByTestSet) else None
+    method = getattr(request, "evaluation", None)
+    return method.dataset_id if isinstance(method, ByTestSet) else None
 
 
 def _with_time_limit(request: JobRequest, limits: Limits) -> JobRequest:
@@ -125,7 +144,7 @@ def _from_record(record: Record) -> Job:
         id=record.id,
         kind=record.kind,
         status=record.status,
-        request=JobRequest.model_validate_json(record.request),
+        request=stored_request(record),
         progress=Progress(done=record.done, total=record.total, stage=record.stage),
         attempt=record.attempt,
         error=record.error and JobError.model_validate_json(record.error),

@@ -7,11 +7,14 @@ import polars as pl
 from sqlalchemy import Connection, select
 
 from foldwise.contract.base import Page, Paging
+from foldwise.contract.evaluation import Bootstrap
 from foldwise.contract.jobs import ACTIVE, JobKind, JobRequest
 from foldwise.contract.results import (
     CANDIDATES,
+    COMPARISONS,
     FINDINGS,
     Candidate,
+    Comparison,
     ConfusionMatrix,
     Finding,
     Metrics,
@@ -22,13 +25,15 @@ from foldwise.contract.results import (
 from foldwise.errors import Conflict, InvalidInput
 from foldwise.ml.decision import Decision
 from foldwise.ml.evaluation import curves
-from foldwise.ml.evaluation.predictions import OutOfFold
+from foldwise.ml.evaluation.predictions import NO_FOLD, OutOfFold
 from foldwise.operations.exports import export, json_cells
-from foldwise.operations.jobs import find_job
+from foldwise.operations.jobs import SUBMISSION_FINDINGS, find_job, stored_request
 from foldwise.operations.service import Service
 from foldwise.store import blobs
 from foldwise.store.records import Record
 from foldwise.store.tables import results
+
+_MAIN_ROUTES = {"train": "metrics", "sweep": "candidates", "compare": "candidates"}
 
 
 @dataclass(frozen=True)
@@ -36,12 +41,26 @@ class _Evaluated:
     request: JobRequest
     metrics: Metrics
     predictions: bytes
+    n_entries: int
+
+    @property
+    def n_folds(self) -> int:
+        return self.metrics.test["accuracy"].n_folds
+
+    def has_method(self, method: type) -> bool:
+        return isinstance(getattr(self.request, "evaluation", None), method)
 
     def tested(self, fold: int | None) -> OutOfFold:
-        if fold is not None and fold >= len(self.metrics.folds):
+        if fold is not None and self.has_method(Bootstrap):
             raise InvalidInput(
                 "unknown_fold",
-                f"There is no fold {fold}. This job's run from 0 to {len(self.metrics.folds) - 1}.",
+                "A bootstrap keeps one mean prediction for each row, and none by repeat. Leave "
+                "`fold` out; `metrics` has each repeat's scores.",
+            )
+        if fold is not None and fold >= self.n_folds:
+            raise InvalidInput(
+                "unknown_fold",
+                f"There is no fold {fold}. This job's run from 0 to {self.n_folds - 1}.",
             )
         return OutOfFold.from_parquet(self.predictions, fold=fold)
 
@@ -53,8 +72,14 @@ def metrics(service: Service, job_id: str) -> Metrics:
 
 def candidates(service: Service, job_id: str, paging: Paging) -> Page[Candidate]:
     with service.database.read() as connection:
-        record = _find_succeeded(connection, job_id, "sweep")
+        record = _find_succeeded(connection, job_id, "sweep", "compare")
         return paging.of(CANDIDATES.validate_json(_document(connection, record.id, "candidates")))
+
+
+def comparison(service: Service, job_id: str, paging: Paging) -> Page[Comparison]:
+    with service.database.read() as connection:
+        record = _find_succeeded(connection, job_id, "compare")
+        return paging.of(COMPARISONS.validate_json(_document(connection, record.id, "comparison")))
 
 
 def findings(service: Service, job_id: str, paging: Paging) -> Page[Finding]:
@@ -62,7 +87,7 @@ def findings(service: Service, job_id: str, paging: Paging) -> Page[Finding]:
     with service.database.read() as connection:
         job_id = find_job(connection, job_id).id
         documents = [
-            _read(connection, job_id, name) for name in ("submission_findings", "findings")
+            read_document(connection, job_id, name) for name in (SUBMISSION_FINDINGS, "findings")
         ]
     found = [finding for text in documents for finding in FINDINGS.validate_json(text or "[]")]
     found.sort(key=lambda finding: finding.severity != "warning")
@@ -78,9 +103,12 @@ def confusion_matrix(
         None if positive is None else classes.index(positive), job.metrics.threshold
     )
     tested = job.tested(fold)
-    predicted = decision.at(threshold).decide(tested.probabilities)
+    decision = decision.at(threshold)
+    predicted = tested.label if threshold is None else decision.decide(tested.probabilities)
+    if threshold is None and fold is not None and job.metrics.folds:
+        decision = decision.at(job.metrics.folds[fold].threshold)
     counts = curves.confusion_counts(tested.actual, predicted, len(classes))
-    return ConfusionMatrix(classes=classes, counts=counts.tolist())
+    return ConfusionMatrix(classes=classes, counts=counts.tolist(), threshold=decision.threshold)
 
 
 def roc(service: Service, job_id: str, fold: int | None, max_points: int) -> RocCurves:
@@ -98,7 +126,7 @@ def precision_recall(
 
 def predictions(service: Service, job_id: str, paging: Paging) -> Page[OutOfFoldPrediction]:
     job = _open(service, job_id)
-    total = sum(fold.n_test for fold in job.metrics.folds)
+    total = job.n_entries
     start = paging.start(total)
     tested = OutOfFold.from_parquet(job.predictions, start=start, length=paging.limit)
     classes, kept = job.metrics.classes, job.request.keep_columns
@@ -108,7 +136,7 @@ def predictions(service: Service, job_id: str, paging: Paging) -> Page[OutOfFold
     items = [
         OutOfFoldPrediction(
             row=row,
-            fold=fold,
+            fold=None if fold == NO_FOLD else fold,
             actual=classes[actual],
             label=classes[label],
             probabilities=probabilities,
@@ -128,7 +156,7 @@ def predictions_file(service: Service, job_id: str, format: Literal["csv", "parq
     tested, classes = job.tested(None), pl.Series(job.metrics.classes)
     columns = [
         ("row", pl.Series(tested.row)),
-        ("fold", pl.Series(tested.fold)),
+        ("fold", pl.Series(tested.fold).replace(NO_FOLD, None)),
         ("actual", classes.gather(tested.actual)),
         ("label", classes.gather(tested.label)),
     ]
@@ -144,21 +172,21 @@ def _open(service: Service, job_id: str) -> _Evaluated:
 
         def load() -> tuple[_Evaluated, int]:
             data = blobs.read(connection, record.predictions_blob_id)
-            request = JobRequest.model_validate_json(record.request)
-            job = _Evaluated(request, _metrics(connection, record), data)
+            request = stored_request(record)
+            n_entries = pl.scan_parquet(data).select(pl.len()).collect().item()
+            job = _Evaluated(request, _metrics(connection, record), data, n_entries)
             return job, len(data) + len(job.metrics.folds) * (4096 + len(record.request))
 
         return service.cache.get(record.id, load)
 
 
-def _find_succeeded(connection: Connection, job_id: str, kind: JobKind) -> Record:
+def _find_succeeded(connection: Connection, job_id: str, *kinds: JobKind) -> Record:
     record = find_job(connection, job_id)
-    if record.kind != kind:
-        route = "candidates" if record.kind == "sweep" else "metrics"
+    if record.kind not in kinds:
         raise Conflict(
             "wrong_job_kind",
-            f"Only a {kind} job has this. This {record.kind} job's scores are at "
-            f"GET /v1/jobs/{record.id}/{route}.",
+            f"Only a {' or '.join(kinds)} job has this. This {record.kind} job's result is at "
+            f"GET /v1/jobs/{record.id}/{_MAIN_ROUTES[record.kind]}.",
         )
     if record.status in ACTIVE:
         raise Conflict(
@@ -188,13 +216,13 @@ def _metrics(connection: Connection, record: Record) -> Metrics:
 
 
 def _document(connection: Connection, job_id: str, name: str) -> str:
-    document = _read(connection, job_id, name)
+    document = read_document(connection, job_id, name)
     if document is None:
         raise blobs.deleted_meanwhile()
     return document
 
 
-def _read(connection: Connection, job_id: str, name: str) -> str | None:
+def read_document(connection: Connection, job_id: str, name: str) -> str | None:
     where = results.c.job_id == job_id, results.c.name == name
     document: str | None = connection.scalar(select(results.c.document).where(*where))
     return document

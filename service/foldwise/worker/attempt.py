@@ -6,8 +6,8 @@ from contextlib import suppress
 
 from foldwise.contract.jobs import JobError, JobRequest
 from foldwise.errors import Unavailable
-from foldwise.ml.evaluation.outcome import Outcome
-from foldwise.operations.jobs import open_tables
+from foldwise.ml.jobs.outcome import Outcome
+from foldwise.operations.jobs import open_sources, stored_request
 from foldwise.operations.outcomes import record_outcome
 from foldwise.operations.service import Service
 from foldwise.store import blobs, queue
@@ -36,8 +36,8 @@ class Attempt:
         """On return the job has left this worker, one way or another."""
         database = self._service.database
         with database.signals.subscribe(self.lease.job_id, self.interrupted.set):
-            request = JobRequest.model_validate_json(self._record.request)
-            task = Task(request, *open_tables(self._service, request))
+            request = stored_request(self._record)
+            task = Task(request, open_sources(self._service, request))
             child = children.take()
             result = None
             try:
@@ -45,7 +45,7 @@ class Attempt:
             finally:
                 children.give_back(child) if isinstance(result, Outcome) else child.kill()
         if isinstance(result, Outcome):
-            if len(result.model) + len(result.predictions or b"") > 2 * blobs.CHUNK_BYTES:
+            if result.n_bytes > 2 * blobs.CHUNK_BYTES:
                 self._report(Update(self._record.total, "storing"))
             record_outcome(self._service, self.lease, request.dataset_id, result)
             return

@@ -14,7 +14,7 @@ import psutil
 
 if TYPE_CHECKING:
     from foldwise.contract.jobs import JobRequest
-    from foldwise.ml.preparation.table import StoredTable
+    from foldwise.ml.jobs.plan import Sources
 
 NICENESS = 4
 """Enough for requests to come first. At 10, a busy machine leaves a job a tenth of a core."""
@@ -25,8 +25,7 @@ class Task:
     """From the worker. The child answers with `Update`s, then an `Outcome` or a `JobError`."""
 
     request: "JobRequest"
-    table: "StoredTable"
-    test_set: "StoredTable | None"
+    sources: "Sources"
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 
 from threadpoolctl import threadpool_limits
@@ -9,13 +10,15 @@ from threadpoolctl import threadpool_limits
 from foldwise.contract.jobs import JobError
 from foldwise.errors import FoldwiseError
 from foldwise.ml.compiled.jit import load_compiler, watch_compiling
-from foldwise.ml.evaluation.driver import run_job
-from foldwise.ml.evaluation.outcome import Outcome
-from foldwise.ml.evaluation.problem import load_problem
+from foldwise.ml.jobs.driver import run_job
+from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.threads import Threads
 from foldwise.worker.child import Task, Update
 
 log = logging.getLogger(__name__)
+
+QUIET_SECONDS = 0.05
+"""Between reports of progress. A step can be far quicker than its report."""
 
 
 class Runner:
@@ -26,6 +29,7 @@ class Runner:
         self._threads = Threads(n_threads)
         self._lock = threading.Lock()
         self._done = 0
+        self._quiet_until = 0.0
         load_compiler()
         threadpool_limits(1)  # Folds fill the cores already.
 
@@ -34,9 +38,8 @@ class Runner:
         result: Outcome | JobError
         try:
             with watch_compiling(self._on_compiling):
-                problem = load_problem(task.request, task.table, task.test_set)
                 self._advance(0, "training")
-                result = run_job(task.request, problem, self._threads, self._on_fit)
+                result = run_job(task.request, task.sources, self._threads, self._on_steps)
         except FoldwiseError as error:
             result = JobError(code=error.code, detail=error.detail)
         except MemoryError:
@@ -54,13 +57,16 @@ class Runner:
         with self._lock:
             self._send(result)
 
-    def _on_fit(self) -> None:
-        self._advance(1, "training")
+    def _on_steps(self, n_steps: int) -> None:
+        self._advance(n_steps, "training")
 
     def _on_compiling(self, is_compiling: bool) -> None:
         self._advance(0, "compiling" if is_compiling else "training")
 
-    def _advance(self, n_fits: int, stage: str) -> None:
+    def _advance(self, n_steps: int, stage: str) -> None:
         with self._lock:
-            self._done += n_fits
-            self._send(Update(self._done, stage))
+            is_news = not self._done or not n_steps or time.monotonic() > self._quiet_until
+            self._done += n_steps
+            if is_news:
+                self._quiet_until = time.monotonic() + QUIET_SECONDS
+                self._send(Update(self._done, stage))

@@ -6,6 +6,8 @@ from pydantic import Field
 
 from foldwise.contract.base import Request
 from foldwise.contract.structure.bayes import BayesStructure
+from foldwise.contract.structure.boosting import BoostingStructure
+from foldwise.contract.structure.linear import LinearStructure
 from foldwise.contract.structure.trees import ForestStructure, RulesStructure, TreeStructure
 
 
@@ -23,6 +25,8 @@ class StructureOptions(Request):
 AnyStructure = (
     TreeStructure  # A learner with a structure of its own adds a line.
     | ForestStructure
+    | BoostingStructure
+    | LinearStructure
     | RulesStructure
     | BayesStructure
 )

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 
 from foldwise.cells.coder import Coder
-from foldwise.contract.evaluation import KFold, RandomSplits
+from foldwise.contract.evaluation import KFold, Resampling
 from foldwise.contract.results import Finding
 from foldwise.errors import InvalidInput
-from foldwise.ml.compiled.groups import hash_rows
+from foldwise.ml.compiled.evaluation.groups import hash_rows
 from foldwise.ml.compiled.layout import Floats, Integers
-from foldwise.ml.evaluation import findings
+from foldwise.ml.findings import table as findings
 from foldwise.ml.preparation.features import Features, in_order_of_appearance
 
 LEAST_SHARE = 0.01
@@ -25,27 +25,46 @@ KEY_COLUMNS_TRIED = 20
 
 
 def group_duplicates(
-    method: RandomSplits, inputs: Sequence[Coder], columns: Sequence[Floats], features: Features
+    method: Resampling,
+    groups: Integers | None,
+    inputs: Sequence[Coder],
+    columns: Sequence[Floats],
+    features: Features,
 ) -> tuple[Integers | None, list[Finding]]:
-    """Each row's group, if identical rows are to stay on one side of every split."""
+    """Each row's group, once identical rows are joined to one another and so to their `groups`."""
     if method.duplicates == "split":
-        return None, []
+        return groups, []
     hashes = row_hashes(features)
     if method.duplicates == "auto" and not repeats_beyond_chance(inputs, columns, hashes):
-        return None, []
-    groups = in_order_of_appearance(hashes)
-    n_groups, n_parts = int(groups.max()) + 1, method.folds if isinstance(method, KFold) else 2
-    is_enough = n_groups >= n_parts
+        return groups, []
+    copies = in_order_of_appearance(hashes)
+    joined = copies if groups is None else _join(groups, copies)
+    n_joined, n_parts = int(joined.max()) + 1, method.folds if isinstance(method, KFold) else 2
+    if groups is not None and n_joined > groups.max():
+        return groups, []
     if method.duplicates == "auto":
-        finding = findings.duplicate_rows(len(groups) - n_groups, len(groups), is_enough)
-        return (groups if is_enough else None), [finding]
-    if not is_enough:
+        # Copies can chain the user's groups into a few huge ones, which would test nothing.
+        is_enough = n_joined >= max(n_parts, 0 if groups is None else groups.max() / 2)
+        finding = findings.duplicate_rows(len(copies) - copies.max() - 1, len(copies), is_enough)
+        return (joined if is_enough else groups), [finding]
+    if n_joined < n_parts:
         raise InvalidInput(
             "too_few_groups",
-            f"The features have {n_groups:,} distinct rows, which cannot be kept together in "
-            f'{n_parts:,} parts. Use fewer folds, or set `duplicates` to "split".',
+            f"Keeping identical rows together leaves {n_joined:,} distinct rows or groups, which "
+            f'cannot fill {n_parts:,} parts. Use fewer folds, or set `duplicates` to "split".',
         )
-    return groups, []
+    return joined, []
+
+
+def _join(groups: Integers, copies: Integers) -> Integers:
+    from scipy.sparse import coo_array, csgraph
+
+    n_nodes = groups.max() + copies.max() + 2
+    links = np.ones(len(groups), np.bool_), (groups, copies + groups.max() + 1)
+    _, component = csgraph.connected_components(
+        coo_array(links, (n_nodes, n_nodes)), directed=False
+    )
+    return in_order_of_appearance(component[groups])
 
 
 def row_hashes(features: Features) -> Integers:

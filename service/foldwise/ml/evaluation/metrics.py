@@ -10,13 +10,18 @@ import numpy as np
 
 from foldwise.contract.results import MetricName
 from foldwise.ml.compiled.layout import Floats
+from foldwise.ml.decision import Decision
 from foldwise.ml.evaluation.scorecard import Scorecard
 
-ROW_WISE: tuple[MetricName, ...] = ("accuracy", "log_loss", "brier")
+ROW_WISE: tuple[MetricName, ...] = ("accuracy", "log_loss", "brier", "expected_cost")
 """Means over rows. The others need every class in a fold to mean what they should."""
 
 AREAS: tuple[MetricName, ...] = ("roc_auc", "average_precision")
-LOWER_IS_BETTER: tuple[MetricName, ...] = ("log_loss", "brier")
+LOWER_IS_BETTER: tuple[MetricName, ...] = ("log_loss", "brier", "expected_cost")
+OF_PROBABILITIES: tuple[MetricName, ...] = (*AREAS, "log_loss", "brier")
+"""No threshold changes these."""
+
+OF_COSTS: tuple[MetricName, ...] = ("cost_weighted_accuracy", "expected_cost")
 
 
 def stack(cards: Sequence[Scorecard]) -> Scorecard:
@@ -34,9 +39,9 @@ def class_rates(cards: Scorecard) -> tuple[Floats, Floats, Floats]:
 
 
 @np.errstate(invalid="ignore", divide="ignore")
-def compute_metrics(cards: Scorecard, positive: int | None) -> dict[MetricName, Floats]:
+def compute_metrics(cards: Scorecard, decision: Decision) -> dict[MetricName, Floats]:
     """From stacked scorecards to each metric's value in each."""
-    size = cards.actual.sum(axis=1)
+    positive, size = decision.positive, cards.actual.sum(axis=1)
     is_present = cards.actual > 0
     n_present = is_present.sum(axis=1)
 
@@ -54,7 +59,7 @@ def compute_metrics(cards: Scorecard, positive: int | None) -> dict[MetricName, 
     agreement = np.where(n_present > 1, correct * size - by_chance, np.nan)
     actual_spread = size**2 - (cards.actual**2).sum(axis=1)
     predicted_spread = size**2 - (cards.predicted**2).sum(axis=1)
-    return {
+    metrics: dict[MetricName, Floats] = {
         "accuracy": correct / size,
         "balanced_accuracy": macro(recall),
         "precision": headline(precision),
@@ -70,3 +75,15 @@ def compute_metrics(cards: Scorecard, positive: int | None) -> dict[MetricName, 
         # As in scikit-learn, two classes count the error once and not once for each.
         "brier": cards.squared_error.sum(axis=1) / size / (1 if positive is None else 2),
     }
+    if decision.costs is not None:
+        stakes = decision.class_costs
+        metrics["cost_weighted_accuracy"] = cards.correct @ stakes / (cards.actual @ stakes)
+        metrics["expected_cost"] = cards.cost.sum(axis=1) / size
+    return metrics
+
+
+def merit(metric: MetricName, value: float | None) -> float:
+    """Higher is better, undefined is worst, and rounding errors do not break a tie."""
+    if value is None or np.isnan(value):
+        return -np.inf
+    return round(-value if metric in LOWER_IS_BETTER else value, 12)

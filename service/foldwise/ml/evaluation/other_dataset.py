@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from foldwise.cells.coder import UNSEEN, Coder
-from foldwise.contract.jobs import JobRequest
+from foldwise.contract.requests import Experiment
 from foldwise.contract.results import Finding
 from foldwise.errors import InvalidInput, listed, quoted
 from foldwise.ml.compiled.layout import Floats
-from foldwise.ml.evaluation import findings
 from foldwise.ml.evaluation.duplicates import repeats_beyond_chance, row_hashes
+from foldwise.ml.findings import table as findings
 from foldwise.ml.preparation.features import Features
 from foldwise.ml.preparation.inputs import read_inputs
 from foldwise.ml.preparation.table import StoredTable
@@ -18,7 +18,7 @@ from foldwise.ml.preparation.target import Target
 
 
 def check_test_set(
-    request: JobRequest, table: StoredTable, test_set: StoredTable, target: Target
+    request: Experiment, table: StoredTable, test_set: StoredTable, target: Target
 ) -> Target:
     """Its labelled rows, or a refusal."""
     features = request.features or []

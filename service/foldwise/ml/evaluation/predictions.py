@@ -45,5 +45,8 @@ class OutOfFold:
         )
 
 
+NO_FOLD = -1
+"""The fold of an entry that is not the answer of any one fold."""
+
 _INDICES = ("row", "fold", "actual", "label")
 _ROW_GROUP = 65_536

@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 
 from foldwise.contract.base import Label
-from foldwise.contract.jobs import JobRequest, Summary
-from foldwise.contract.results import ClassScores, FoldScores, MetricName, Metrics, Score
+from foldwise.contract.jobs import Summary
+from foldwise.contract.results import ClassScores, MetricName, Score
 from foldwise.ml.compiled.layout import Floats
-from foldwise.ml.evaluation.fold import FoldResult
+from foldwise.ml.decision import Decision
+from foldwise.ml.evaluation.assessment import FoldResult
 from foldwise.ml.evaluation.metrics import AREAS, ROW_WISE, class_rates, compute_metrics, stack
 from foldwise.ml.evaluation.problem import Problem
 from foldwise.ml.evaluation.scorecard import Scorecard, score_constant
@@ -18,85 +20,91 @@ ByMetric = dict[MetricName, Floats]
 Scores = dict[MetricName, Score]
 
 
+class FoldCards:
+    """The scorecards of some folds, and the metrics of each and of all."""
+
+    def __init__(self, cards: Scorecard, decision: Decision) -> None:
+        self.cards, self.decision = cards, decision
+        is_present = cards.actual > 0
+        self.is_whole = (is_present == is_present.any(axis=0)).all(axis=1)
+        """For each fold, whether it has every class that any fold has."""
+        self.total = Scorecard(*np.sum(cards, axis=1))
+        """The scorecards added up. Its areas mean nothing."""
+        # Areas are never pooled. Different folds' scores do not rank together: a fold's class
+        # shares betray which labels were held out, which puts a rare class's AUC far below 0.5.
+        metrics = compute_metrics(cards, decision)
+        self.by_fold: ByMetric = metrics | {
+            name: np.where(self.is_whole, metrics[name], np.nan) for name in AREAS
+        }
+
+    def is_pooled(self, metric: MetricName) -> bool:
+        """A mean over folds that lack a class would hide the errors on it, or the false alarms."""
+        return metric not in (*ROW_WISE, *AREAS) and not self.is_whole.all()
+
+    def value(self, metric: MetricName) -> float | None:
+        """That of `scores`, without the others."""
+        values = (self._pooled if self.is_pooled(metric) else self.by_fold)[metric]
+        defined = values[~np.isnan(values)]
+        return float(defined.mean()) if len(defined) else None
+
+    def scores(self) -> Scores:
+        n_folds = len(self.is_whole)
+        return mean_scores(self.by_fold) | {
+            name: Score(value=self.value(name), std=None, basis="pooled", n_folds=n_folds)
+            for name in filter(self.is_pooled, self.by_fold)
+        }
+
+    @cached_property
+    def _pooled(self) -> ByMetric:
+        return compute_metrics(stack([self.total]), self.decision)
+
+
 class FoldTable:
-    """One model's metrics in each of a job's folds, and over all of them."""
+    """One procedure's test, training and baseline metrics in a job."""
 
     def __init__(self, problem: Problem, folds: Sequence[FoldResult]) -> None:
-        self.folds = folds
-        self._decision = problem.decision
-        self._cards = stack([fold.test for fold in folds])
-        is_present = self._cards.actual > 0
-        self._is_whole = (is_present == is_present.any(axis=0)).all(axis=1)
-        """For each fold, whether it has every class that any fold has."""
-        self.total = Scorecard(*np.sum(self._cards, axis=1))
-        """The test scorecards added up. Its areas mean nothing."""
-        self.test = self._by_fold(self._cards)
-        self.train = compute_metrics(stack([fold.train for fold in folds]), self._decision.positive)
+        self.problem, self.folds = problem, folds
+        self.test = FoldCards(stack([fold.test for fold in folds]), problem.decision)
+        self.train = compute_metrics(stack([fold.train for fold in folds]), problem.decision)
 
     def test_scores(self) -> Scores:
-        return _mean_scores(self.test) | self._pooled(self._cards)
+        scores = self._as_reported(self.test.scores())
+        if self.problem.leaves_one_out and is_held_out_bias(scores["roc_auc"].value):
+            scores |= {name: scores[name].model_copy(update={"value": None}) for name in AREAS}
+        return scores
 
     def train_scores(self) -> Scores:
-        return _mean_scores(self.train)
+        return mean_scores(self.train)
+
+    def baseline(self) -> FoldCards:
+        """Answering each fold's training shares, or with costs, the cheapest constant."""
+        counts = np.array([fold.train_counts for fold in self.folds])
+        shares, decision = counts / counts.sum(axis=1, keepdims=True), self.problem.decision
+        return FoldCards(score_constant(self.test.cards.actual, shares, decision), decision)
 
     def baseline_scores(self) -> Scores:
-        """Those of answering each fold's training shares."""
-        counts = np.array([fold.train_counts for fold in self.folds])
-        shares = counts / counts.sum(axis=1, keepdims=True)
-        constant = score_constant(self._cards.actual, shares, self._decision)
-        scores = _mean_scores(self._by_fold(constant)) | self._pooled(constant)
-        if not self._is_whole.any():  # A constant answer ranks nothing, whatever the folds.
+        scores = self._as_reported(self.baseline().scores())
+        if not self.test.is_whole.any():  # A constant answer ranks nothing, whatever the folds.
             scores["roc_auc"] = scores["roc_auc"].model_copy(update={"value": 0.5})
         return scores
 
-    def _by_fold(self, cards: Scorecard) -> ByMetric:
-        # Areas are never pooled. Different folds' scores do not rank together: a fold's class
-        # shares betray which labels were held out, which puts a rare class's AUC far below 0.5.
-        metrics = compute_metrics(cards, self._decision.positive)
-        return metrics | {name: np.where(self._is_whole, metrics[name], np.nan) for name in AREAS}
-
-    def _pooled(self, cards: Scorecard) -> Scores:
-        """A mean over folds that lack a class would hide the errors on it, or the false alarms."""
-        if self._is_whole.all():
-            return {}
-        whole = Scorecard(*np.sum(cards, axis=1, keepdims=True))
-        return {
-            name: Score(value=number(values[0]), std=None, basis="pooled", n_folds=len(self.folds))
-            for name, values in compute_metrics(whole, self._decision.positive).items()
-            if name not in (*ROW_WISE, *AREAS)
-        }
+    def _as_reported(self, scores: Scores) -> Scores:
+        if not self.problem.leaves_one_out:
+            return scores
+        pooled = {"basis": "pooled", "n_folds": len(self.problem.splits)}
+        return {name: score.model_copy(update=pooled) for name, score in scores.items()}
 
 
-def report_metrics(request: JobRequest, problem: Problem, folds: Sequence[FoldResult]) -> Metrics:
-    table = FoldTable(problem, folds)
-    classes, positive = problem.target.classes, problem.decision.positive
-    return Metrics(
-        classes=classes,
-        positive_label=None if positive is None else classes[positive],
-        threshold=problem.decision.threshold,
-        test=table.test_scores(),
-        train=table.train_scores(),
-        baseline=table.baseline_scores(),
-        per_class=_per_class(table.total, classes),
-        folds=[
-            FoldScores(
-                fold=index,
-                n_train=fold.train_counts.sum(),
-                n_test=fold.test.actual.sum(),
-                test=test,
-                train=train,
-                params=request.learner.params,
-                fit_seconds=fold.fit_seconds,
-            )
-            for index, (fold, test, train) in enumerate(
-                zip(folds, _rows(table.test), _rows(table.train), strict=True)
-            )
-        ],
-    )
+def is_held_out_bias(roc_auc: float | None) -> bool:
+    """Whether a leave-one-out AUC says more about the method than about the model.
+
+    Leaving a row out makes its own class look rarer, so a model that has learned little ranks
+    the rows backwards: the class shares alone score 0.
+    """
+    return roc_auc is not None and roc_auc < 0.5
 
 
-def summarise(request: JobRequest, test: Scores, baseline: Scores) -> Summary:
-    metric = request.metric or "accuracy"
+def summarise(metric: MetricName, test: Scores, baseline: Scores) -> Summary:
     value, ci = test[metric].value, test[metric].ci
     return Summary(metric=metric, value=value, ci=ci, baseline=baseline[metric].value)
 
@@ -106,7 +114,7 @@ def number(value: float) -> float | None:
     return None if math.isnan(value) else float(value)
 
 
-def _mean_scores(metrics: ByMetric) -> Scores:
+def mean_scores(metrics: ByMetric) -> Scores:
     values = np.array(list(metrics.values()))
     counts = (~np.isnan(values)).sum(axis=1)
     with np.errstate(invalid="ignore"):
@@ -119,7 +127,7 @@ def _mean_scores(metrics: ByMetric) -> Scores:
     }
 
 
-def _per_class(total: Scorecard, classes: list[Label]) -> list[ClassScores]:
+def per_class(total: Scorecard, classes: list[Label]) -> list[ClassScores]:
     return [
         ClassScores(
             label=label,
@@ -134,6 +142,6 @@ def _per_class(total: Scorecard, classes: list[Label]) -> list[ClassScores]:
     ]
 
 
-def _rows(metrics: ByMetric) -> list[dict[MetricName, float | None]]:
+def fold_rows(metrics: ByMetric) -> list[dict[MetricName, float | None]]:
     rows = np.array(list(metrics.values())).T.tolist()
     return [dict(zip(metrics, map(number, row), strict=True)) for row in rows]

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foldwise.ml.compiled.evaluation.scoring import EPSILON, add_up_rows, measure_areas
 from foldwise.ml.compiled.layout import Floats, Integers
-from foldwise.ml.compiled.scoring import EPSILON, add_up_rows, measure_areas
 from foldwise.ml.decision import Decision
 
 
@@ -17,25 +17,41 @@ class Scorecard(NamedTuple):
     correct: Floats
     log_loss: Floats  # Summed over the class's rows.
     squared_error: Floats  # Likewise.
+    cost: Floats  # Likewise; 0 without costs.
     roc_auc: Floats  # Against the rest; NaN where undefined.
     average_precision: Floats
 
 
-def score(actual: Integers, probabilities: Floats, decision: Decision) -> Scorecard:
-    """Score (rows, classes) of probabilities against the rows' actual classes."""
-    sums = np.zeros((5, probabilities.shape[1]))
-    add_up_rows(actual, decision.decide(probabilities), probabilities, sums)
-    return Scorecard._make([*sums, *areas(actual, probabilities)])
+class Tested(NamedTuple):
+    """Some of a job's rows, as a model answered them."""
+
+    rows: Integers
+    actual: Integers
+    predicted: Integers
+    probabilities: Floats  # (rows, classes)
+
+
+def score(tested: Tested, decision: Decision, with_areas: bool = True) -> Scorecard:
+    """The areas take most of the time, and are NaN unless asked for."""
+    _, actual, predicted, probabilities = tested
+    sums = np.zeros((8, probabilities.shape[1]))
+    add_up_rows(actual, predicted, probabilities, sums)
+    if (costs := decision.cost_matrix) is not None:
+        sums[5] = np.bincount(actual, costs[actual, predicted], len(costs))
+    sums[6:] = areas(actual, probabilities) if with_areas else np.nan
+    return Scorecard._make(sums)
 
 
 def score_constant(actual: Floats, shares: Floats, decision: Decision) -> Scorecard:
     """Stacked scorecards for always answering `shares`. Both are (folds, classes)."""
     size = actual.sum(axis=1, keepdims=True)
-    is_answer = np.arange(actual.shape[1]) == decision.decide(shares)[:, None]
+    answers, costs = decision.decide(shares), decision.cost_matrix
+    is_answer = np.arange(actual.shape[1]) == answers[:, None]
     return Scorecard(
         actual=actual,
         predicted=is_answer * size,
         correct=is_answer * actual,
+        cost=actual * (0 if costs is None else costs[:, answers].T),
         roc_auc=np.where((actual > 0) & (actual < size), 0.5, np.nan),
         average_precision=np.where(actual > 0, actual / size, np.nan),
         log_loss=actual * -np.log(np.clip(shares, EPSILON, 1 - EPSILON)),

@@ -1,30 +1,31 @@
 """Dividing rows into those that train and those that test."""
 
+import itertools
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.contract.evaluation import Holdout, KFold
-from foldwise.ml.compiled.groups import deal_groups
+from foldwise.ml.compiled.evaluation.groups import deal_groups
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.seeds import SPLITS, derive_seed
 
 
 @dataclass(frozen=True)
 class Split:
-    """Some rows to test. The model trains on the rest of the rows below `n_trainable`."""
+    """Some rows to test, and some to train on. Both are in order."""
 
-    test: Integers  # In order.
-    n_trainable: int
+    test: Integers
+    find_train: Callable[[], Integers]  # On demand: kept for every split, they would be huge.
     repeat: int = 0
 
     @property
     def train(self) -> Integers:
-        is_train = np.ones(self.n_trainable, np.bool_)
-        is_train[self.test[self.test < self.n_trainable]] = False
-        return np.flatnonzero(is_train)
+        return self.find_train()
 
 
 def holdout_test_size(method: Holdout, n_rows: int) -> int:
@@ -53,8 +54,58 @@ def splits_by_value(values: Integers | Floats, repeat: int = 0) -> list[Split]:
     """One split for each distinct value, in order, that tests the rows which have it."""
     order = np.argsort(values, kind="stable")
     ordered = values[order]
-    tests = np.split(order, np.flatnonzero(ordered[1:] != ordered[:-1]) + 1)
-    return [Split(test, len(values), repeat) for test in tests]
+    ends = [*(np.flatnonzero(ordered[1:] != ordered[:-1]) + 1).tolist(), len(values)]
+    tests = (order[start:end] for start, end in itertools.pairwise([0, *ends]))
+    return [Split(test, partial(_all_but, test, len(values)), repeat) for test in tests]
+
+
+def bootstrap_splits(repeats: int, groups: Integers, seed: int) -> list[Split]:
+    """Each repeat draws as many groups as there are, and tests the rest. It needs two or more."""
+    seeds = [derive_seed(seed, SPLITS, repeat) for repeat in range(repeats)]
+    return [
+        Split(np.flatnonzero(_times_drawn(groups, own) == 0), partial(_drawn, groups, own), repeat)
+        for repeat, own in enumerate(seeds)
+    ]
+
+
+def time_splits(times: Floats, n_folds: int, n_tested: int, gap: int) -> list[Split]:
+    """Up to `n_folds` last stretches of about `n_tested` rows. No moment is on both sides."""
+    order = np.argsort(times, kind="stable")
+    firsts = np.r_[0, np.flatnonzero(np.diff(times[order])) + 1]
+
+    def first_of_moment(places: Integers) -> Integers:
+        return np.asarray(firsts[firsts.searchsorted(np.maximum(places, 0), side="right") - 1])
+
+    usable = firsts[first_of_moment(firsts - gap) > 0]
+    n_folds = min(n_folds, len(usable))
+    wanted = len(times) - max(n_tested, 1) * np.arange(n_folds, 0, -1)
+    # Each fold starts at its own usable moment, however lopsided the moments are.
+    turn = np.arange(n_folds)
+    lead = np.maximum.accumulate(usable.searchsorted(wanted, side="right") - 1 - turn)
+    starts = usable[np.clip(lead, 0, len(usable) - n_folds) + turn]
+    return [
+        Split(np.sort(test), partial(np.sort, order[:known]))
+        for test, known in zip(
+            np.split(order, starts)[1:], first_of_moment(starts - gap), strict=True
+        )
+    ]
+
+
+def _all_but(test: Integers, n_rows: int) -> Integers:
+    is_train = np.ones(n_rows, np.bool_)
+    is_train[test] = False
+    return np.flatnonzero(is_train)
+
+
+def _times_drawn(groups: Integers, seed: int) -> Integers:
+    random, n_groups = np.random.default_rng(seed), int(groups.max()) + 1
+    while (counts := np.bincount(random.integers(n_groups, size=n_groups), None, n_groups)).all():
+        pass  # Nothing would be left to test.
+    return counts[groups]
+
+
+def _drawn(groups: Integers, seed: int) -> Integers:
+    return np.repeat(np.arange(len(groups)), _times_drawn(groups, seed))
 
 
 def _deal_rows(method: KFold | Holdout, strata: Integers, random: np.random.Generator) -> Integers:
@@ -93,7 +144,9 @@ def _deal_groups(
 ) -> Integers:
     sizes = np.bincount(groups)
     stratum = np.empty(len(sizes), np.int64)
-    stratum[groups] = strata
+    # A group of mixed classes is dealt as its rarest, which is the one most at risk of bunching.
+    commonest_first = np.argsort(-np.bincount(strata)[strata], kind="stable")
+    stratum[groups[commonest_first]] = strata[commonest_first]
     # The largest go first, so that the small ones can even things out.
     shuffled = random.permutation(len(sizes))
     order = shuffled[np.argsort(-sizes[shuffled], kind="stable")]

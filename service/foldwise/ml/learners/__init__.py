@@ -7,6 +7,8 @@ from foldwise.contract.validation import validated
 from foldwise.errors import InvalidInput, quoted, suggestion
 from foldwise.ml.learners.base import Learner, Params
 from foldwise.ml.learners.bayes.naive_bayes import NaiveBayes
+from foldwise.ml.learners.boosting.gradient_boosting import GradientBoosting
+from foldwise.ml.learners.logistic.logistic_regression import LogisticRegression
 from foldwise.ml.learners.majority import Majority
 from foldwise.ml.learners.rules.covering_rules import CoveringRules
 from foldwise.ml.learners.rules.tree_rules import TreeRules
@@ -20,6 +22,8 @@ _ALL: list[Learner[Any]] = [
     TreeRules(),
     CoveringRules(),
     RandomForest(),
+    GradientBoosting(),
+    LogisticRegression(),
 ]
 LEARNERS = {learner.name: learner for learner in _ALL}
 

@@ -5,6 +5,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, TypeVar
 
+import numpy as np
+from numpy.typing import NDArray
+
 from foldwise.contract.base import Request
 from foldwise.contract.explanations import Explanation
 from foldwise.contract.structure import AnyStructure
@@ -57,6 +60,10 @@ class Fitted(ABC):
             "a forest, boosting, naive Bayes, neighbours or a linear model.",
         )
 
+    def used_features(self, n_features: int) -> NDArray[np.bool_]:
+        """Which features it relies on, if its learner `selects_features`."""
+        return np.ones(n_features, np.bool_)
+
     def member(self, place: int) -> "Fitted":
         """One of its trees."""
         raise InvalidInput("unknown_tree", "`tree` picks from a forest. Leave it out.")
@@ -74,6 +81,10 @@ class Learner(ABC, Generic[P]):
     default_grid: ClassVar[dict[str, list[Any]]] = {}
     shared_params: ClassVar[frozenset[str]] = frozenset()
     """Candidates that differ only in these are given to `predict_grid` together."""
+    calibrated: ClassVar[bool] = True
+    """False if its probabilities are only scores made to add up to 1."""
+    selects_features: ClassVar[bool] = False
+    """Whether a fit can leave features unused, which embedded selection needs."""
     tolerance: ClassVar[float] = 0
     """How far shared work may move a probability, for a solver that stops when near enough."""
     needs: ClassVar[dict[str, tuple[str, Any]]] = {}

@@ -1,46 +1,63 @@
 """A grid of params, as the candidates that it stands for."""
 
-import itertools
 import json
 import math
+import random
 from collections.abc import Sequence
 from typing import Any
 
 from foldwise.contract.learners import LearnerChoice
-from foldwise.contract.limits import Limits
 from foldwise.contract.validation import validated
 from foldwise.errors import InvalidInput
 from foldwise.ml.learners.base import Learner, Params
 from foldwise.ml.preparation.target import Target
 
 
-def fill_grid(learner: Learner[Any], choice: LearnerChoice, limits: Limits) -> dict[str, list[Any]]:
+def fill_grid(learner: Learner[Any], choice: LearnerChoice) -> dict[str, list[Any]] | None:
     """The grid that a request means. The default one leaves out what `params` sets or idles."""
-    grid = choice.grid
-    if not isinstance(grid, dict):
-        default = learner.default_grid.items()
-        grid = {name: values for name, values in default if name not in choice.params}
-        for name, (other, value) in learner.needs.items():
-            if choice.params.get(other, value) != value:
-                grid.pop(name, None)
-    size = math.prod(map(len, grid.values()))
-    if size > limits.max_candidates:
-        raise InvalidInput(
-            "too_many_candidates",
-            f"The grid has {min(size, 10**18):,} candidates, past "
-            f"{limits.describe('max_candidates')}. Give it fewer values.",
-        )
+    if choice.grid != "default":
+        return choice.grid
+    grid = {
+        name: values for name, values in learner.default_grid.items() if name not in choice.params
+    }
+    for name, (other, value) in learner.needs.items():
+        if choice.params.get(other, value) != value:
+            grid.pop(name, None)
     return grid
 
 
-def expand_grid(learner: Learner[Any], choice: LearnerChoice, target: Target) -> list[Params]:
-    """Every combination of a filled-in grid, the last param changing fastest."""
+def count_candidates(choice: LearnerChoice, most: int | None = None) -> int:
+    """Of a filled-in grid."""
+    size = math.prod(map(len, choice.grid.values())) if isinstance(choice.grid, dict) else 1
+    return min(size, most or size)
+
+
+def expand_grid(
+    learner: Learner[Any],
+    choice: LearnerChoice,
+    target: Target,
+    most: int | None = None,
+    seed: int = 0,
+) -> list[Params]:
+    """A filled-in grid's combinations, the last param changing fastest: all, or `most` of them."""
     grid = choice.grid if isinstance(choice.grid, dict) else {}
-    points = (dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values()))
+    size, draw = count_candidates(choice), random.Random(seed)
+    places = set(range(size)) if size == count_candidates(choice, most) else set()
+    while len(places) < count_candidates(choice, most):
+        places.add(draw.randrange(size))
+    points = (choice.params | _point(grid, place) for place in sorted(places))
     return [
-        learner.bind(validated(learner.params, choice.params | point, "learner", "grid"), target)
+        learner.bind(validated(learner.params, point, "learner", "grid"), target)
         for point in points
     ]
+
+
+def _point(grid: dict[str, list[Any]], place: int) -> dict[str, Any]:
+    point = {}
+    for name, values in reversed(grid.items()):
+        place, index = divmod(place, len(values))
+        point[name] = values[index]
+    return point
 
 
 def refuse_idle_params(learner: Learner[Any], grid: Sequence[Params]) -> None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from foldwise.ml.compiled.layout import MISSING_LEVEL, Floats, Integers, Ranked
 from foldwise.ml.compiled.ranks import rank_by_counting
@@ -20,8 +20,12 @@ class Features:
     their order, and must take everything else from its training rows.
     """
 
-    def __init__(self, columns: Sequence[Floats], is_categorical: Sequence[bool]) -> None:
-        self.values = np.stack(columns, axis=1)  # (rows, features)
+    def __init__(self, columns: Sequence[Floats] | Floats, is_categorical: ArrayLike) -> None:
+        """From a list of columns, or from a matrix of (rows, features)."""
+        is_matrix = isinstance(columns, np.ndarray)
+        self.values: Floats = np.ascontiguousarray(
+            columns if is_matrix else np.stack(list(columns), 1)
+        )
         self.is_categorical = np.array(is_categorical, dtype=np.bool_)
         self._ranked: Ranked | None = None
         self._lock = threading.Lock()
@@ -35,10 +39,18 @@ class Features:
             return self._ranked
 
     def take(self, chosen: Integers) -> "Features":
-        """Some of the features."""
-        return Features(
-            [self.values[:, place] for place in chosen], self.is_categorical[chosen].tolist()
-        )
+        """Some of the features, with their ranks if those are known."""
+        taken = Features(self.values.take(chosen, axis=1), self.is_categorical[chosen])
+        if (ranked := self._ranked) is not None:
+            starts = ranked.level_start
+            levels = [ranked.level_value[starts[at] : starts[at + 1]] for at in chosen]
+            taken._ranked = Ranked(
+                ranked.ranks[chosen],
+                np.cumsum([0, *map(len, levels)]),
+                np.concatenate(levels),
+                taken.is_categorical,
+            )
+        return taken
 
 
 @dataclass(frozen=True)
@@ -48,6 +60,7 @@ class RowLayout:
     dataset_rows: Integers | None = None  # Where it stands in its dataset.
     groups: Integers | None = None
     times: Floats | None = None
+    gap: int = 0  # Rows to leave between training and test, in time order.
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What a careful analyst would point out about a job, in words for one who is not."""
+"""What was decided about the table, and what is odd in its rows."""
 
 from collections.abc import Sequence
 

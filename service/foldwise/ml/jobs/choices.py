@@ -6,13 +6,13 @@ import polars as pl
 
 from foldwise.contract.base import Label
 from foldwise.contract.datasets import Column, ColumnType
-from foldwise.contract.evaluation import ByColumn
-from foldwise.contract.jobs import JobRequest
 from foldwise.contract.limits import Limits
+from foldwise.contract.requests import AnyJob, Experiment, LearningJob
 from foldwise.contract.results import Finding, MetricName
 from foldwise.errors import InvalidInput, listed, quoted
-from foldwise.ml.evaluation import findings
-from foldwise.ml.learners.base import Params
+from foldwise.ml.findings import table as findings
+from foldwise.ml.learners.base import Params, Shape
+from foldwise.ml.preparation.inputs import DATE_PARTS
 from foldwise.ml.preparation.table import StoredTable
 from foldwise.ml.preparation.target import Target, read_target
 
@@ -20,7 +20,27 @@ IMBALANCED_BELOW = 0.2
 MANY_CATEGORIES = 50
 
 
-def choose_target(request: JobRequest, table: StoredTable, limits: Limits) -> Target:
+def require_columns(request: LearningJob, table: StoredTable, tested: StoredTable) -> None:
+    """Refuse a field that names a column which is not there."""
+    table.require("features", request.features or ())
+    table.require("exclude", request.exclude)
+    table.require("types", request.types)
+    tested.require("id_column", [request.id_column])
+    tested.require("keep_columns", request.keep_columns)
+
+
+def shape_of(request: LearningJob, table: StoredTable, target: Target) -> Shape:
+    """From the profiles of the chosen features, without decoding them."""
+    n_numeric, n_categories = 0, []
+    for name in request.features or ():
+        if (column_type := _type(request, table, name)) in ("numeric", "datetime"):
+            n_numeric += len(DATE_PARTS) if column_type == "datetime" else 1
+        else:
+            n_categories.append(table.columns[name].n_distinct)
+    return Shape(target.counts, n_numeric, n_categories)
+
+
+def choose_target(request: Experiment, table: StoredTable, limits: Limits) -> Target:
     """The target's classes, if it has any to speak of."""
     name, column = request.target, table.columns[request.target]
     cells = table.read([name])[name]
@@ -61,7 +81,7 @@ def _refuse_non_classes(column: Column, cells: pl.Series, n_labelled: int) -> No
         )
 
 
-def choose_positive(request: JobRequest, target: Target) -> tuple[Label | None, list[Finding]]:
+def choose_positive(request: Experiment, target: Target) -> tuple[Label | None, list[Finding]]:
     """The class that two-class metrics are about."""
     classes = target.classes
     if request.positive_label is not None:
@@ -81,15 +101,21 @@ def choose_positive(request: JobRequest, target: Target) -> tuple[Label | None, 
     return rarer, [findings.positive_label_guessed(request.target, rarer)]
 
 
-def choose_metric(target: Target, candidates: Sequence[Params]) -> MetricName:
+def choose_metric(request: Experiment, target: Target, candidates: Sequence[Params]) -> MetricName:
     """The headline metric: one that always answering the common class cannot do well on."""
-    if any(getattr(params, "priors", "empirical") != "empirical" for params in candidates):
+    if request.has_costs:
+        return "expected_cost"
+    if request.class_weight is not None or request.threshold == "tune" or has_priors(candidates):
         return "balanced_accuracy"
     is_rare = target.counts.min() < IMBALANCED_BELOW * len(target.rows)
     return "balanced_accuracy" if len(target.classes) == 2 and is_rare else "accuracy"
 
 
-def choose_id_column(request: JobRequest, table: StoredTable, tested: StoredTable) -> str | None:
+def has_priors(candidates: Sequence[Params]) -> bool:
+    return any(getattr(params, "priors", "empirical") != "empirical" for params in candidates)
+
+
+def choose_id_column(request: AnyJob, table: StoredTable, tested: StoredTable) -> str | None:
     """The column that names each tested row."""
     if request.id_column is not None:
         return request.id_column
@@ -98,16 +124,14 @@ def choose_id_column(request: JobRequest, table: StoredTable, tested: StoredTabl
     return identifiers[0] if is_sole else None
 
 
-def choose_features(request: JobRequest, table: StoredTable) -> tuple[list[str], list[Finding]]:
-    """The columns to learn from, in the dataset's order."""
-    method = request.evaluation
-    reserved = {request.target: "the target"}
-    if isinstance(method, ByColumn):
-        reserved[method.fold_by] = "the `fold_by` column"
+def choose_features(
+    request: LearningJob, table: StoredTable, reserved: dict[str, str]
+) -> tuple[list[str], list[Finding]]:
+    """The columns to learn from, in the dataset's order. `reserved` says what others are for."""
     left_out = {*reserved, *request.exclude}
     ignored = []
     if request.features is None:
-        left_out |= {request.id_column or request.target}
+        left_out |= set() if request.id_column is None else {request.id_column}
         names = [name for name in table.columns if name not in left_out]
         ignored = [name for name in names if _type(request, table, name) in ("identifier", "text")]
         left_out |= set(ignored)
@@ -134,7 +158,7 @@ def choose_features(request: JobRequest, table: StoredTable) -> tuple[list[str],
 
 
 def _refuse_unusable(
-    request: JobRequest, table: StoredTable, names: list[str], reserved: dict[str, str]
+    request: LearningJob, table: StoredTable, names: list[str], reserved: dict[str, str]
 ) -> None:
     for name in names:
         if name in reserved:
@@ -151,5 +175,6 @@ def _refuse_unusable(
             )
 
 
-def _type(request: JobRequest, table: StoredTable, name: str) -> ColumnType:
-    return request.types.get(name, table.columns[name].type)
+def _type(request: AnyJob, table: StoredTable, name: str) -> ColumnType:
+    types = request.types if isinstance(request, LearningJob) else {}
+    return types.get(name, table.columns[name].type)

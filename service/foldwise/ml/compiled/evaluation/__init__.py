@@ -1,0 +1,1 @@
+"""Scoring predictions and dealing rows into folds."""

@@ -1,0 +1,1 @@
+"""The kinds of job: how each is checked at submission, and how it runs."""

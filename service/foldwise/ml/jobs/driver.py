@@ -1,0 +1,40 @@
+"""Checking and running a job of any kind. Nothing here or below knows a learner by name."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from foldwise.contract.jobs import JobRequest
+from foldwise.contract.limits import Limits
+from foldwise.contract.requests import CompareJob, SweepJob, TrainJob
+from foldwise.ml.jobs.compare import plan_comparison, run_comparison
+from foldwise.ml.jobs.outcome import Outcome
+from foldwise.ml.jobs.plan import Advance, Plan, Sources
+from foldwise.ml.jobs.sweep import plan_sweep, run_sweep
+from foldwise.ml.jobs.training import plan_training, run_training
+from foldwise.ml.threads import ONE_THREAD, Threads
+
+CELLS_FOR_THREADS = 1000
+"""On fewer, the time is mostly Python's, and threads only take turns."""
+
+
+class _Kind(NamedTuple):
+    plan: Callable[[Any, Sources, Limits], Plan]
+    run: Callable[[Any, Sources, Threads, Advance], Outcome]
+
+
+_KINDS: dict[type[JobRequest], _Kind] = {
+    TrainJob: _Kind(plan_training, run_training),
+    SweepJob: _Kind(plan_sweep, run_sweep),
+    CompareJob: _Kind(plan_comparison, run_comparison),
+}
+
+
+def plan_job(request: JobRequest, sources: Sources, limits: Limits) -> Plan:
+    """Refuse what cannot run. Only the columns that could cause a refusal are decoded."""
+    return _KINDS[type(request)].plan(request, sources, limits)
+
+
+def run_job(request: JobRequest, sources: Sources, threads: Threads, advance: Advance) -> Outcome:
+    """Of a request that `plan_job` has filled in."""
+    is_small = sources.table.n_rows * len(sources.table.columns) < CELLS_FOR_THREADS
+    return _KINDS[type(request)].run(request, sources, ONE_THREAD if is_small else threads, advance)

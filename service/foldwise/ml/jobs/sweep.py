@@ -1,0 +1,144 @@
+"""A sweep: every point of a grid, or every training fraction, scored with no model at the end."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from foldwise.contract.evaluation import Holdout, NoEvaluation
+from foldwise.contract.limits import Limits
+from foldwise.contract.requests import SweepJob
+from foldwise.contract.results import Candidate
+from foldwise.errors import FoldwiseError, InvalidInput
+from foldwise.ml.compiled.layout import Floats
+from foldwise.ml.evaluation.assessment import Assessment
+from foldwise.ml.evaluation.fold import Fold
+from foldwise.ml.evaluation.problem import Problem, load_problem
+from foldwise.ml.evaluation.report import FoldTable
+from foldwise.ml.evaluation.resampling import outer_splits
+from foldwise.ml.findings.data import about_data
+from foldwise.ml.findings.scores import about_sweep
+from foldwise.ml.jobs.outcome import Outcome
+from foldwise.ml.jobs.plan import Advance, Plan, Sources
+from foldwise.ml.jobs.planning import plan_experiment
+from foldwise.ml.jobs.ranking import measures, rank, ranked_outcome
+from foldwise.ml.procedure.candidates import Cost, predict_candidates
+from foldwise.ml.procedure.left_out import answer_left_out
+from foldwise.ml.procedure.recipe import Recipe, read_recipe
+from foldwise.ml.procedure.trials import Trial, try_candidates
+from foldwise.ml.threads import Threads
+
+FRACTION_REPEATS = 10
+
+
+def plan_sweep(request: SweepJob, sources: Sources, limits: Limits) -> Plan:
+    fractions = request.train_fractions
+    if (request.learner.grid is None) == (fractions is None):
+        raise InvalidInput(
+            "grid_required" if fractions is None else "grid_with_fractions",
+            'A sweep needs either `learner.grid`, as in {"max_depth": [2, 4, 8]} or "default", or '
+            "`train_fractions`, as in [0.1, 0.5, 0.9].",
+        )
+    if isinstance(request.evaluation, NoEvaluation):
+        raise InvalidInput(
+            "evaluation_required", "A sweep only scores, so `evaluation.method` cannot be `none`."
+        )
+    if len(fractions or ()) > limits.max_candidates:
+        raise InvalidInput(
+            "too_many_candidates", f"`train_fractions` is past {limits.describe('max_candidates')}."
+        )
+    # If the largest and the smallest fraction can run, all can.
+    ends = [_at(request, end(fractions)) for end in (max, min)] if fractions else [request]
+    *_, planned = (
+        plan_experiment(one, sources, limits, lambda _: [request.learner]) for one in ends
+    )
+    filled = planned.request.model_copy(update={"learner": planned.learners[0]})
+    n_candidates = len(fractions) if fractions else planned.n_candidates[0]
+    return Plan(filled, planned.n_folds * n_candidates, planned.findings)
+
+
+def run_sweep(request: SweepJob, sources: Sources, threads: Threads, advance: Advance) -> Outcome:
+    problem = load_problem(request, sources.table, sources.test_set)
+    recipe = read_recipe(request, problem)
+    candidates: list[Candidate] = []
+    tables = []
+    for fraction, variant in _variants(request, problem):
+        results = _score_grid(request, recipe, variant, threads, advance)
+        for params, (result, seconds) in zip(recipe.grid, results, strict=True):
+            tables.append(result)
+            candidate = Candidate(
+                rank=0,
+                index=len(candidates),
+                learner=recipe.learner.name,
+                params=params.model_dump(mode="json"),
+                train_fraction=fraction,
+                fit_seconds=seconds,
+                **measures(result),
+            )
+            candidates.append(candidate)
+    ranked = rank(candidates, recipe.metric)
+    best = tables[ranked[0].index]
+    assert isinstance(best, FoldTable)
+    found = [*problem.notes.findings(), *about_sweep(request, best, ranked)]
+    outcome = ranked_outcome(ranked, recipe.metric, best.baseline_scores())
+    return replace(outcome, findings=[*found, *about_data(request, problem)])
+
+
+def _at(request: SweepJob, fraction: float) -> SweepJob:
+    """With the repeated holdout that trains on this fraction."""
+    method = request.evaluation
+    given = (
+        method.model_dump(exclude_unset=True) if "evaluation" in request.model_fields_set else {}
+    )
+    if not (isinstance(method, Holdout) or (method.method == "kfold" and "folds" not in given)):
+        raise InvalidInput(
+            "fractions_need_holdout",
+            "`train_fractions` are scored by repeated holdout. Leave `evaluation` out, or set its "
+            "`method` to `holdout`.",
+        )
+    fields = {"repeats": FRACTION_REPEATS, **given, "method": "holdout", "train_fraction": fraction}
+    return request.model_copy(update={"evaluation": Holdout.model_validate(fields)})
+
+
+def _variants(request: SweepJob, problem: Problem) -> Iterator[tuple[float | None, Problem]]:
+    if request.train_fractions is None:
+        yield None, problem
+    for fraction in request.train_fractions or ():
+        method = _at(request, fraction).evaluation
+        assert isinstance(method, Holdout)
+        splits = outer_splits(method, problem.labels, problem.layout.groups, None, request.seed)
+        yield fraction, replace(problem, method=method, splits=splits)
+
+
+def _score_grid(
+    request: SweepJob, recipe: Recipe, problem: Problem, threads: Threads, advance: Advance
+) -> Iterator[tuple[FoldTable | FoldwiseError, float | None]]:
+    """Each candidate's folds, as its train job would have them, and its seconds for one."""
+    assessments = [Assessment(problem) for _ in recipe.grid]
+    known, folds = answer_left_out(recipe, problem)
+    for assessment, tested in zip(assessments, known, strict=False):
+        assessment.gather(tested)
+    advance(len(recipe.grid) * (len(problem.splits) - len(folds)))
+
+    def run(index: int) -> list[Cost]:
+        fold, trials = Fold(request, problem, index), [Trial(recipe.decision)] * len(recipe.grid)
+        if recipe.adjusts:
+            trials = try_candidates(recipe, fold.train, fold.seed, threads)
+
+        def take(place: int, probabilities: Floats) -> None:
+            assessments[place].add(
+                fold, trials[place].adjust(probabilities), trials[place].decision
+            )
+            advance(1)
+
+        costs = predict_candidates(recipe, fold.train, fold.values, fold.seed, threads, take)
+        return [trial.error or cost for trial, cost in zip(trials, costs, strict=True)]
+
+    by_fold = threads.map(run, folds)
+    for place, assessment in enumerate(assessments):
+        costs = [one[place] for one in by_fold]
+        if error := next((cost for cost in costs if isinstance(cost, FoldwiseError)), None):
+            yield error, None
+        else:
+            seconds = float(np.mean(np.array(costs, np.float64))) if costs else None
+            yield FoldTable(problem, assessment.results()), seconds

@@ -1,0 +1,1 @@
+"""What is learned from a set of training rows: select, project, tune, fit, calibrate, decide."""
