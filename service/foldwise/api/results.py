@@ -8,21 +8,26 @@ from foldwise.api.downloads import download, downloads
 from foldwise.api.parameters import CompareId, JobId, PageQuery, SweepId, TheService
 from foldwise.api.problems import problems
 from foldwise.contract.base import Page
+from foldwise.contract.curves import (
+    CalibrationCurves,
+    CalibrationOptions,
+    CurveOptions,
+    LiftCurves,
+    PrecisionRecallCurves,
+    RocCurves,
+)
 from foldwise.contract.results import (
     Candidate,
     Comparison,
     ConfusionMatrix,
-    CurveOptions,
     Finding,
     MatrixOptions,
     Metrics,
     OutOfFoldPrediction,
-    PrecisionRecallCurves,
     PredictionPaging,
-    RocCurves,
 )
 from foldwise.errors import Conflict, NotFound
-from foldwise.operations import results
+from foldwise.operations import curves, results
 
 router = APIRouter(
     prefix="/jobs/{job_id}", tags=["results"], responses=problems(NotFound, Conflict)
@@ -48,7 +53,7 @@ def get_confusion_matrix(
 @router.get("/roc")
 def get_roc(job_id: JobId, options: CurveQuery, service: TheService) -> RocCurves:
     """The ROC curve of each class against the rest."""
-    return results.roc(service, job_id, options.fold, options.max_points)
+    return curves.roc(service, job_id, options)
 
 
 @router.get("/precision-recall")
@@ -56,7 +61,21 @@ def get_precision_recall(
     job_id: JobId, options: CurveQuery, service: TheService
 ) -> PrecisionRecallCurves:
     """The precision-recall curve of each class against the rest."""
-    return results.precision_recall(service, job_id, options.fold, options.max_points)
+    return curves.precision_recall(service, job_id, options)
+
+
+@router.get("/lift")
+def get_lift(job_id: JobId, options: CurveQuery, service: TheService) -> LiftCurves:
+    """How much of each class is found among the rows likeliest to have it."""
+    return curves.lift(service, job_id, options)
+
+
+@router.get("/calibration")
+def get_calibration(
+    job_id: JobId, options: Annotated[CalibrationOptions, Query()], service: TheService
+) -> CalibrationCurves:
+    """How often each class came true, by the probability that it was given."""
+    return curves.calibration(service, job_id, options)
 
 
 @router.get(

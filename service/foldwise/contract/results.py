@@ -184,12 +184,6 @@ class MatrixOptions(FoldChoice):
     threshold: Threshold = None
 
 
-class CurveOptions(FoldChoice):
-    max_points: int = Field(
-        default=512, ge=2, lt=2**31, description="Longer curves are thinned to this."
-    )
-
-
 class ConfusionMatrix(Response):
     """Test predictions, counted by actual class (rows) and predicted class (columns)."""
 
@@ -199,38 +193,6 @@ class ConfusionMatrix(Response):
         description="The one asked for, or the final model's. If it was tuned and none is asked "
         "for, each fold is counted at its own."
     )
-
-
-class RocCurve(Response):
-    """One class against the rest, from (0, 0) to (1, 1). Empty if either side has no row."""
-
-    label: Label
-    auc: float | None = Field(description="Of all the chosen predictions, before thinning.")
-    fpr: list[float]
-    tpr: list[float]
-    thresholds: list[float | None] = Field(description="Null at the start, where none passes.")
-
-
-class RocCurves(Response):
-    """A ROC curve for each class."""
-
-    curves: list[RocCurve]
-
-
-class PrecisionRecallCurve(Response):
-    """One class against the rest, from recall 0 to 1. Empty if the class has no row."""
-
-    label: Label
-    average_precision: float | None = Field(description="Before thinning.")
-    precision: list[float]
-    recall: list[float]
-    thresholds: list[float | None] = Field(description="Null at the start, where none passes.")
-
-
-class PrecisionRecallCurves(Response):
-    """A precision-recall curve for each class."""
-
-    curves: list[PrecisionRecallCurve]
 
 
 class OutOfFoldPrediction(Response):

@@ -19,8 +19,6 @@ from foldwise.contract.results import (
     Finding,
     Metrics,
     OutOfFoldPrediction,
-    PrecisionRecallCurves,
-    RocCurves,
 )
 from foldwise.errors import Conflict, InvalidInput
 from foldwise.ml.decision import Decision
@@ -37,7 +35,9 @@ _MAIN_ROUTES = {"train": "metrics", "sweep": "candidates", "compare": "candidate
 
 
 @dataclass(frozen=True)
-class _Evaluated:
+class Evaluated:
+    """A job that has test predictions."""
+
     request: JobRequest
     metrics: Metrics
     predictions: bytes
@@ -97,7 +97,7 @@ def findings(service: Service, job_id: str, paging: Paging) -> Page[Finding]:
 def confusion_matrix(
     service: Service, job_id: str, fold: int | None, threshold: float | None
 ) -> ConfusionMatrix:
-    job = _open(service, job_id)
+    job = open_evaluated(service, job_id)
     classes, positive = job.metrics.classes, job.metrics.positive_label
     decision = Decision(
         None if positive is None else classes.index(positive), job.metrics.threshold
@@ -111,21 +111,8 @@ def confusion_matrix(
     return ConfusionMatrix(classes=classes, counts=counts.tolist(), threshold=decision.threshold)
 
 
-def roc(service: Service, job_id: str, fold: int | None, max_points: int) -> RocCurves:
-    job = _open(service, job_id)
-    return RocCurves(curves=curves.roc_curves(job.tested(fold), job.metrics.classes, max_points))
-
-
-def precision_recall(
-    service: Service, job_id: str, fold: int | None, max_points: int
-) -> PrecisionRecallCurves:
-    job = _open(service, job_id)
-    drawn = curves.precision_recall_curves(job.tested(fold), job.metrics.classes, max_points)
-    return PrecisionRecallCurves(curves=drawn)
-
-
 def predictions(service: Service, job_id: str, paging: Paging) -> Page[OutOfFoldPrediction]:
-    job = _open(service, job_id)
+    job = open_evaluated(service, job_id)
     total = job.n_entries
     start = paging.start(total)
     tested = OutOfFold.from_parquet(job.predictions, start=start, length=paging.limit)
@@ -152,7 +139,7 @@ def predictions(service: Service, job_id: str, paging: Paging) -> Page[OutOfFold
 
 def predictions_file(service: Service, job_id: str, format: Literal["csv", "parquet"]) -> bytes:
     """All predictions, with a column for each class's probability."""
-    job = _open(service, job_id)
+    job = open_evaluated(service, job_id)
     tested, classes = job.tested(None), pl.Series(job.metrics.classes)
     columns = [
         ("row", pl.Series(tested.row)),
@@ -166,15 +153,15 @@ def predictions_file(service: Service, job_id: str, format: Literal["csv", "parq
     return export([*columns, *zip(names, tested.cells, strict=True)], format)
 
 
-def _open(service: Service, job_id: str) -> _Evaluated:
+def open_evaluated(service: Service, job_id: str) -> Evaluated:
     with service.database.read() as connection:
         record = _find_evaluated(connection, job_id)
 
-        def load() -> tuple[_Evaluated, int]:
+        def load() -> tuple[Evaluated, int]:
             data = blobs.read(connection, record.predictions_blob_id)
             request = stored_request(record)
             n_entries = pl.scan_parquet(data).select(pl.len()).collect().item()
-            job = _Evaluated(request, _metrics(connection, record), data, n_entries)
+            job = Evaluated(request, _metrics(connection, record), data, n_entries)
             return job, len(data) + len(job.metrics.folds) * (4096 + len(record.request))
 
         return service.cache.get(record.id, load)

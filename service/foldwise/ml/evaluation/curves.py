@@ -1,11 +1,11 @@
-"""ROC and precision-recall curves, and the confusion matrix, from stored predictions."""
+"""Curves, and the confusion matrix, from stored predictions."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
 from foldwise.contract.base import Label
-from foldwise.contract.results import PrecisionRecallCurve, RocCurve
+from foldwise.contract.curves import CalibrationCurve, LiftCurve, PrecisionRecallCurve, RocCurve
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.evaluation.predictions import OutOfFold
 from foldwise.ml.evaluation.report import number
@@ -55,6 +55,47 @@ def precision_recall_curves(
                 precision=precision,
                 recall=recall,
                 thresholds=thresholds,
+            )
+        )
+    return curves
+
+
+def lift_curves(tested: OutOfFold, classes: Sequence[Label], max_points: int) -> list[LiftCurve]:
+    """Each class against the rest, from the likeliest rows to all of them."""
+    curves = []
+    for place, label in enumerate(classes):
+        cuts, hits, false_alarms = (array[1:] for array in _passing(tested, place))
+        points: Points = [], [], []
+        if hits[-1]:
+            taken = (hits + false_alarms) / len(tested.actual)
+            points = _thin(taken, hits / hits[-1], cuts, max_points)
+        fraction, gain, thresholds = points
+        lift = np.divide(gain, fraction).tolist()
+        curves.append(
+            LiftCurve(label=label, fraction=fraction, gain=gain, lift=lift, thresholds=thresholds)
+        )
+    return curves
+
+
+def calibration_curves(
+    tested: OutOfFold, classes: Sequence[Label], n_bins: int, by_quantile: bool
+) -> list[CalibrationCurve]:
+    """Each class against the rest. A bin includes its upper edge."""
+    curves, marks = [], np.linspace(0, 1, n_bins + 1)[1:-1]
+    for place, label in enumerate(classes):
+        scores = tested.probabilities[:, place]
+        bins = np.searchsorted(np.quantile(scores, marks) if by_quantile else marks, scores)
+        sums = np.array(
+            [np.bincount(bins, weights) for weights in (None, scores, tested.actual == place)]
+        )
+        counts, predicted, observed = sums[:, sums[0] > 0]
+        curves.append(
+            CalibrationCurve(
+                label=label,
+                error=np.abs(predicted - observed).sum() / len(scores),
+                predicted=(predicted / counts).tolist(),
+                observed=(observed / counts).tolist(),
+                counts=counts.tolist(),
             )
         )
     return curves

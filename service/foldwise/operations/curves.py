@@ -1,0 +1,47 @@
+"""Drawing a finished job's curves from its stored predictions."""
+
+from foldwise.contract.curves import (
+    CalibrationCurves,
+    CalibrationOptions,
+    CurveOptions,
+    LiftCurves,
+    PrecisionRecallCurves,
+    RocCurves,
+)
+from foldwise.contract.evaluation import LeaveOneOut
+from foldwise.ml.evaluation import curves
+from foldwise.ml.evaluation.report import is_held_out_bias
+from foldwise.operations.results import open_evaluated
+from foldwise.operations.service import Service
+
+
+def roc(service: Service, job_id: str, options: CurveOptions) -> RocCurves:
+    job = open_evaluated(service, job_id)
+    drawn = curves.roc_curves(job.tested(options.fold), job.metrics.classes, options.max_points)
+    if job.has_method(LeaveOneOut):
+        drawn = [
+            curve.model_copy(update={"auc": None}) if is_held_out_bias(curve.auc) else curve
+            for curve in drawn
+        ]
+    return RocCurves(curves=drawn)
+
+
+def precision_recall(service: Service, job_id: str, options: CurveOptions) -> PrecisionRecallCurves:
+    job = open_evaluated(service, job_id)
+    tested, classes = job.tested(options.fold), job.metrics.classes
+    return PrecisionRecallCurves(
+        curves=curves.precision_recall_curves(tested, classes, options.max_points)
+    )
+
+
+def lift(service: Service, job_id: str, options: CurveOptions) -> LiftCurves:
+    job = open_evaluated(service, job_id)
+    tested, classes = job.tested(options.fold), job.metrics.classes
+    return LiftCurves(curves=curves.lift_curves(tested, classes, options.max_points))
+
+
+def calibration(service: Service, job_id: str, options: CalibrationOptions) -> CalibrationCurves:
+    job = open_evaluated(service, job_id)
+    tested, classes = job.tested(options.fold), job.metrics.classes
+    n_bins, by_quantile = min(options.bins, options.max_points), options.strategy == "quantile"
+    return CalibrationCurves(curves=curves.calibration_curves(tested, classes, n_bins, by_quantile))
