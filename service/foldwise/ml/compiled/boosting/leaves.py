@@ -8,79 +8,125 @@ from numpy.typing import NDArray
 from foldwise.ml.compiled.jit import kernel, step
 from foldwise.ml.compiled.layout import Floats, Integers, Records
 
+Unsigned = NDArray[np.uint32]
+
 SPLIT = np.dtype(
     [
-        ("threshold", np.float64),  # A larger number goes high. Infinite for categories.
+        ("threshold", np.float64),  # A larger number goes high.
         ("low", np.uint32),  # A split's place, or a leaf's plus the number of splits.
         ("high", np.uint32),
         ("feature", np.uint32),
         ("missing_is_high", np.uint32),
         ("first_word", np.uint32),  # Of the set of codes that go high, a bit for each.
-        ("n_bits", np.uint32),  # The bit after these is 0, and stands for every other code.
+        ("n_bits", np.uint32),  # 0 for a number. The next bit is 0, for every other code.
     ]
 )
 
-WALKS = 256
-"""So many walks advance in turn, which keeps the processor from waiting on any one."""
+BLOCK = 1024
+"""So many rows go down a tree together. Each split then parts them in one loop without branches."""
 
 
 @kernel
 def add_leaves(
     roots: Integers,
     splits: Records,
-    words: NDArray[np.uint32],
+    words: Unsigned,
     leaves: Floats,
     values: Floats,
-    walks: NDArray[np.uint32],
+    space: Unsigned,
     scores: Floats,
 ) -> None:
     """Add whole rounds of trees, in their order, to `scores`, which is (scored classes, rows).
 
-    values: (rows, features); walks: (3, WALKS) of working space.
+    values: (rows, features); space: (6, up to BLOCK) to work in.
     """
-    for first_row in range(0, len(values), WALKS):
-        rows = values[first_row : first_row + WALKS]
-        n_together = WALKS // len(rows)
-        for first_tree in range(0, len(roots), n_together):
-            trees = roots[first_tree : first_tree + n_together]
-            _descend(trees, splits, words, rows, walks)
-            for tree in range(len(trees)):
-                own = scores[(first_tree + tree) % len(scores), first_row:]
-                reached = walks[0, tree * len(rows) :]
-                for row in range(len(rows)):
-                    own[row] += leaves[np.uint32(reached[row] - len(splits))]
+    for first in range(0, len(values), BLOCK):
+        rows, label = values[first : first + BLOCK], 0
+        for root in roots:
+            if len(rows) == 1:
+                scores[label, first] += leaves[_leaf_of(rows[0], root, splits, words)]
+            else:
+                _add_tree(root, splits, words, leaves, rows, space, scores[label, first:])
+            label = label + 1 if label + 1 < len(scores) else 0
 
 
 @step
-def _descend(
-    roots: Integers,
+def _leaf_of(row: Floats, root: int, splits: Records, words: Unsigned) -> int:
+    node = root
+    while node < len(splits):
+        split = splits[np.uint32(node)]
+        value = row[split.feature]
+        if split.n_bits:
+            is_high = _is_listed(value, words[split.first_word :], split.n_bits)
+        else:
+            is_high = _is_above(value, split.threshold, split.missing_is_high)
+        node = split.high if is_high else split.low
+    return node - len(splits)
+
+
+@step
+def _add_tree(
+    root: int,
     splits: Records,
-    words: NDArray[np.uint32],
+    words: Unsigned,
+    leaves: Floats,
     rows: Floats,
-    walks: NDArray[np.uint32],
+    space: Unsigned,
+    scores: Floats,
 ) -> None:
-    """Leave in `walks[0]` the leaf of each tree and row."""
-    node_of, row_of, unfinished = walks[0], walks[1], walks[2]
-    n_left = 0
-    for tree, root in enumerate(roots):
-        for row in range(len(rows)):
-            walk = np.uint32(tree * len(rows) + row)
-            node_of[walk], row_of[walk], unfinished[np.uint32(n_left)] = root, row, walk
-            n_left += root < len(splits)
-    while n_left:
-        n_before, n_left = n_left, 0
-        for at in range(n_before):
-            walk = unfinished[at]
-            split = splits[node_of[walk]]
-            child = _child(split, words, rows[row_of[walk], split.feature])
-            node_of[walk], unfinished[np.uint32(n_left)] = child, walk
-            n_left += child < len(splits)
+    """A node's rows are a range of `space[0]` or `space[1]`, and its children's of the other."""
+    pending = space[2:]
+    for row in range(len(rows)):
+        space[0, row] = row
+    n_pending = _push(pending, 0, root, 0, 0, len(rows))
+    while n_pending:
+        n_pending -= 1
+        node, side = pending[0, n_pending], pending[1, n_pending]
+        start, stop = pending[2, n_pending], pending[3, n_pending]
+        if node >= len(splits):
+            leaf = leaves[node - len(splits)]
+            for member in space[side, start:stop]:
+                scores[member] += leaf
+            continue
+        split, other = splits[node], 1 - np.int64(side)
+        middle = start + _part(split, words, rows, space[side, start:stop], space[other, start:])
+        n_pending = _push(pending, n_pending, split.low, other, start, middle)
+        n_pending = _push(pending, n_pending, split.high, other, middle, stop)
 
 
 @step
-def _child(split: Any, words: NDArray[np.uint32], value: float) -> Any:
-    # Every test is made, whatever the kind of split: that costs less than a mispredicted branch.
-    bit = min(np.uint32(np.int64(value if abs(value) < 2.0**31 else -1.0)), split.n_bits)
-    is_listed = words[np.uint32(split.first_word + (bit >> 5))] >> (bit & 31) & 1
-    is_high = is_listed | (value > split.threshold) | ((value != value) & split.missing_is_high)
-    return np.uint32(split.low ^ ((split.low ^ split.high) & -np.int64(is_high)))
+def _push(pending: Unsigned, n_pending: int, node: int, side: Any, start: int, stop: int) -> int:
+    """Only a node with rows is kept, so there are never more of them than rows."""
+    if start == stop:
+        return n_pending
+    pending[0, n_pending], pending[1, n_pending] = node, side
+    pending[2, n_pending], pending[3, n_pending] = start, stop
+    return n_pending + 1
+
+
+@step
+def _part(split: Any, words: Unsigned, rows: Floats, members: Unsigned, parted: Unsigned) -> int:
+    """Put the members that go low first in `parted`, and count them."""
+    column, listed, n_bits = rows[:, split.feature], words[split.first_word :], split.n_bits
+    threshold, missing_is_high = split.threshold, split.missing_is_high
+    low, high = 0, len(members) - 1
+    for at in range(len(members)):
+        member = members[at]
+        if n_bits:
+            is_high = _is_listed(column[member], listed, n_bits)
+        else:
+            is_high = _is_above(column[member], threshold, missing_is_high)
+        parted[np.uint64(low)] = parted[np.uint64(high)] = member
+        low, high = low + 1 - is_high, high - is_high
+    return low
+
+
+@step
+def _is_above(value: float, threshold: float, missing_is_high: int) -> int:
+    return int(not value <= threshold) if missing_is_high else int(value > threshold)
+
+
+@step
+def _is_listed(code: float, listed: Unsigned, n_bits: int) -> int:
+    bit = np.uint32(np.int64(code if code < n_bits else n_bits))
+    return int(np.int64(listed[np.uint32(bit >> 5)]) >> np.int64(bit & 31) & 1)

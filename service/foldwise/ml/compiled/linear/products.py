@@ -33,22 +33,3 @@ def add_hot_sums(hot: NDArray[np.int32], first: int, amounts: Floats, sums: Floa
             for at in range(hot.shape[1]):
                 if hot[row, at] >= 0:
                     own[np.uint32(hot[row, at])] += amount
-
-
-@kernel
-def add_hot_moments(
-    hot: NDArray[np.int32], numbers: Floats, amounts: Floats, moments: Floats
-) -> None:
-    """Add each row's products of two dimensions, times its amount, to the lower triangle."""
-    first = numbers.shape[1]
-    for row in range(len(hot)):
-        amount = amounts[row]
-        for at in range(hot.shape[1]):
-            if hot[row, at] < 0:
-                continue
-            own = moments[np.uint32(first + hot[row, at])]
-            for number in range(first):
-                own[number] += amount * numbers[row, number]
-            for earlier in range(at + 1):
-                if hot[row, earlier] >= 0:
-                    own[np.uint32(first + hot[row, earlier])] += amount

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from foldwise.ml.compiled.boosting.leaves import SPLIT, WALKS, add_leaves
+from foldwise.ml.compiled.boosting.leaves import BLOCK, SPLIT, add_leaves
 from foldwise.ml.compiled.layout import Floats, Integers, Records
 
 # The bits of a split's `decision_type`.
@@ -26,8 +26,8 @@ class Ensemble:
 
     def add_scores(self, recoded: Floats, scores: Floats, trees: slice = slice(None)) -> None:
         """Add the leaves of some whole rounds to `scores`, which is (scored classes, rows)."""
-        walks = np.empty((3, WALKS), np.uint32)
-        add_leaves(self.roots[trees], self.splits, self.words, self.leaves, recoded, walks, scores)
+        space = np.empty((6, min(len(recoded), BLOCK)), np.uint32)
+        add_leaves(self.roots[trees], self.splits, self.words, self.leaves, recoded, space, scores)
 
 
 def read_ensemble(text: str, n_features: int) -> Ensemble:
@@ -46,9 +46,9 @@ def read_ensemble(text: str, n_features: int) -> Ensemble:
 
     splits = np.zeros(len(tree), SPLIT)
     splits["feature"] = _read(text, "split_feature", np.int64)
-    splits["threshold"] = np.where(is_set, np.inf, threshold)
+    splits["threshold"] = threshold
     splits["low"], splits["high"] = np.where(is_set, [right, left], [left, right])
-    splits["missing_is_high"] = ~is_set & (missing_goes_left == 0)
+    splits["missing_is_high"] = missing_goes_left == 0
     words, splits["first_word"][is_set], splits["n_bits"][is_set] = _read_sets(text)
     gains = np.bincount(splits["feature"], _read(text, "split_gain", np.float64), n_features)
     return Ensemble(
@@ -61,15 +61,12 @@ def read_ensemble(text: str, n_features: int) -> Ensemble:
 
 
 def _read_sets(text: str) -> tuple[NDArray[np.uint32], Integers, Integers]:
-    """The sets of categories in the order of their splits: all words, first words, and bits.
-
-    A word of 0 follows each set. Another comes first, as the empty set of the numeric splits.
-    """
+    """The sets of categories in the order of their splits: all words, first words, and bits."""
     sizes = np.diff(_read(text, "cat_boundaries", np.int64))
     sizes = sizes[sizes > 0]  # Each tree's boundaries start again from 0.
     ends = np.cumsum(sizes)
-    words = np.insert(_read(text, "cat_threshold", np.uint32), np.append(0, ends), 0)
-    return words, ends - sizes + np.arange(len(sizes)) + 1, sizes * 32
+    words = np.insert(_read(text, "cat_threshold", np.uint32), ends, 0)
+    return words, ends - sizes + np.arange(len(sizes)), sizes * 32
 
 
 def _read(text: str, name: str, dtype: DTypeLike) -> NDArray[Any]:

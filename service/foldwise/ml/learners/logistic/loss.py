@@ -3,17 +3,22 @@
 Weights are (scored classes, dimensions + 1), with the intercepts last.
 """
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from foldwise.ml.compiled.layout import Floats, Integers
-from foldwise.ml.compiled.linear.products import add_hot_moments, add_hot_scores, add_hot_sums
+from foldwise.ml.compiled.linear.products import add_hot_scores, add_hot_sums
 from foldwise.ml.preparation.vectors import Vectors
 
-BLOCK_CELLS = 2**16
+Shares = NDArray[np.float32]
+"""Probabilities, (scored classes, rows). NumPy's exponential is far faster in single precision."""
+
+BLOCK_CELLS = 2**17
 """Rows are taken in blocks that stay in the processor's cache."""
+LOWEST_SCORE = -60.0
+"""Odds are kept above the subnormal numbers, which are slow."""
 
 
 def linear_scores(points: Vectors, weights: Floats) -> Floats:
@@ -26,41 +31,19 @@ def linear_scores(points: Vectors, weights: Floats) -> Floats:
     return scores
 
 
-class Curvature(NamedTuple):
-    """The Hessian as the Kronecker product of two factors. For two classes that is exact."""
-
-    classes: Floats  # (scored classes, scored classes), with a trace of 1.
-    dimensions: Floats  # Second moments about `centre`: a lower triangle, or only its diagonal.
-    centre: Floats
-    total: float  # Of the intercepts.
-
-
-class _Block(NamedTuple):
-    points: Vectors
-    labels: Integers
-    row_weights: Floats
-
-
 class LogLoss:
     """Of some points, whose labels count the classes that are present."""
 
     def __init__(self, points: Vectors, labels: Integers, row_weights: Floats | None) -> None:
-        row_weights = np.ones(len(labels)) if row_weights is None else row_weights
-        self._totals = np.bincount(labels, row_weights)
+        self.points, self.n_rows, self._labels = points, len(labels), labels
+        self.row_weights = np.ones(len(labels)) if row_weights is None else row_weights
+        self._totals = np.bincount(labels, self.row_weights)
         n_scored = len(self._totals) if len(self._totals) > 2 else len(self._totals) - 1
         n_numbers = points.numbers.shape[1]
         self.shape = n_scored, n_numbers + points.n_hot + 1
-        self.cost = len(labels) * (n_numbers + points.hot.shape[1]) * n_scored
-        """The multiplications in scoring every row."""
-        size = max(BLOCK_CELLS // (n_scored + n_numbers + 1), 64)
-        self._blocks = [
-            _Block(
-                points._replace(numbers=points.numbers[rows], hot=points.hot[rows]),
-                labels[rows],
-                row_weights[rows],
-            )
-            for rows in (slice(first, first + size) for first in range(0, len(labels), size))
-        ]
+        size = max(BLOCK_CELLS // (n_scored + n_numbers + 1), 256)
+        spans = (slice(first, first + size) for first in range(0, len(labels), size))
+        self._blocks = [(rows, points.take(rows)) for rows in spans]
 
     def start(self) -> Floats:
         """The best weights that use no feature."""
@@ -68,63 +51,64 @@ class LogLoss:
         weights[:, -1] = logs - logs.mean() if len(logs) > 2 else logs[1:] - logs[0]
         return weights
 
-    def measure(self, weights: Floats) -> tuple[float, Floats]:
-        """The loss and its gradient."""
-        loss, gradient = 0.0, np.zeros(self.shape)
-        for (points, labels, row_weights), errors, losses in self._predict(weights):
-            loss += float(losses @ row_weights)
-            if len(errors) == 1:
-                errors -= labels
-            else:
-                errors[labels, np.arange(len(labels))] -= 1
-            errors *= row_weights
-            _add_sums(points, errors, gradient)
-        return loss, gradient
-
-    def curvature(self, weights: Floats, in_full: bool) -> Curvature:
-        n_scored, width = self.shape
-        classes, sums = np.zeros((n_scored, n_scored)), np.zeros((1, width))
-        moments = np.zeros((width - 1, width - 1) if in_full else width - 1)
-        first = self._blocks[0].points.numbers.shape[1]
-        for (points, _, row_weights), shares, _ in self._predict(weights):
-            weighted = shares * row_weights
-            classes += np.diag(weighted.sum(axis=1)) - weighted @ shares.T
-            amounts = np.einsum("cr,cr->r", weighted, 1 - shares)
-            _add_sums(points, amounts[None], sums)
-            if in_full:
-                scaled = points.numbers * np.sqrt(amounts)[:, None]
-                moments[:first, :first] += scaled.T @ scaled
-                add_hot_moments(points.hot, points.numbers, amounts, moments)
-            else:
-                moments[:first] += amounts @ np.square(points.numbers)
-        if not in_full:
-            moments[first:] = sums[0, first:-1]
-        total = max(float(sums[0, -1]), 1e-100)
-        centre = sums[0, :-1] / total
-        moments -= total * (np.outer(centre, centre) if in_full else centre**2)
-        return Curvature(classes / total, moments, centre, total)
-
-    def _predict(self, weights: Floats) -> Iterator[tuple[_Block, Floats, Floats]]:
-        """Each block, its (scored classes, rows) of probabilities, and each row's loss."""
+    def measure(self, weights: Floats) -> tuple[float, Floats, Shares]:
+        """The loss, its gradient, and the probabilities."""
         link = _logistic if len(weights) == 1 else _multinomial
-        for block in self._blocks:
-            yield block, *link(linear_scores(block.points, weights), block.labels)
+        loss, gradient = 0.0, np.zeros(self.shape)
+        shares = np.empty((len(weights), self.n_rows), np.float32)
+        for rows, points in self._blocks:
+            scores = linear_scores(points, weights)
+            losses, errors = link(scores, self._labels[rows], shares[:, rows])
+            loss += float(losses @ self.row_weights[rows])
+            errors *= self.row_weights[rows]
+            _add_sums(points, errors, gradient)
+        return loss, gradient, shares
+
+    def diagonal(self, shares: Shares) -> Floats:
+        """Of the Hessian, in the shape of the weights."""
+        sums = np.zeros(self.shape)
+        for rows, points in self._blocks:
+            _add_sums(_squared(points), self._bends(shares, rows), sums)
+        return sums
+
+    def leverages(self, shares: Shares, diagonal: Floats) -> Floats:
+        """Each row's parts of the entries of `diagonal`, added up."""
+        inverse = 1 / diagonal
+        parts = (
+            linear_scores(_squared(points), inverse) * self._bends(shares, rows)
+            for rows, points in self._blocks
+        )
+        return np.concatenate([part.sum(axis=0) for part in parts])
+
+    def _bends(self, shares: Shares, rows: slice) -> Floats:
+        return shares[:, rows] * (1 - shares[:, rows]) * self.row_weights[rows]
 
 
-def _logistic(scores: Floats, labels: Integers) -> tuple[Floats, Floats]:
-    top = np.maximum(scores[0], 0)
-    odds = np.exp(scores - top)
-    total = odds[0] + np.exp(-top)
-    return odds / total, np.log(total) + (top - scores[0] * labels)
+def _logistic(scores: Floats, labels: Integers, shares: Shares) -> tuple[NDArray[Any], Floats]:
+    """Fill `shares`. Gives each row's loss, and its slope in the scores."""
+    signs = 1.0 - 2 * labels
+    against = scores * signs
+    odds = np.exp(against.clip(LOWEST_SCORE, -LOWEST_SCORE).astype(np.float32))
+    shares[:] = odds / (1 + odds)  # Of the wrong class. The curvature is the same for either.
+    losses = np.log1p(odds[0]) + np.maximum(against[0] + LOWEST_SCORE, 0)
+    return losses, shares * signs
 
 
-def _multinomial(scores: Floats, labels: Integers) -> tuple[Floats, Floats]:
+def _multinomial(scores: Floats, labels: Integers, shares: Shares) -> tuple[NDArray[Any], Floats]:
+    """The same for three classes or more. `scores` is overwritten."""
+    actual = labels * len(labels) + np.arange(len(labels))
     scores -= scores.max(axis=0)
-    own = scores[labels, np.arange(len(labels))]
-    odds = np.exp(scores, out=scores)
-    total = odds.sum(axis=0)
-    odds *= 1 / total
-    return odds, np.log(total) - own
+    own = scores.ravel()[actual]
+    scores[:] = np.exp(np.maximum(scores, LOWEST_SCORE, out=scores).astype(np.float32))
+    total = scores.sum(axis=0)
+    scores *= 1 / total
+    shares[:] = scores
+    scores.ravel()[actual] -= 1
+    return np.log(total) - own, scores
+
+
+def _squared(points: Vectors) -> Vectors:
+    return points._replace(numbers=np.square(points.numbers))
 
 
 def _add_sums(points: Vectors, amounts: Floats, sums: Floats) -> None:

@@ -1,47 +1,100 @@
 """An estimate of the inverse Hessian, which saves L-BFGS most of its steps."""
 
 import numpy as np
+from numpy.typing import NDArray
 
-from foldwise.ml.compiled.layout import Floats
-from foldwise.ml.learners.logistic.loss import LogLoss
+from foldwise.ml.compiled.layout import Floats, Integers
+from foldwise.ml.learners.logistic.loss import LogLoss, Shares
 
-WIDEST = 2048
-"""The most dimensions whose correlations are taken into account."""
+Mask = NDArray[np.bool_]
+
+ROWS_PER_WEIGHT = 6
+"""The Hessian is estimated from a sample of the rows that count most in it."""
+WORTH = 300
+"""How many times the multiplications of a gradient it may cost. It does them much faster."""
+ALWAYS_WORTH = 6_000_000
+LARGEST = 2**22
+"""The most entries that are held."""
+FLOOR = 0.7
+"""The share of the exact diagonal that is kept where the sample misses a rare category."""
+DAMPING = 0.1
+"""Where the loss is steep but hardly bends, this holds a weight's step to about its inverse."""
 
 
 class Preconditioner:
-    """Divides by the curvature, along the eigenvectors of its factors where those are cheap."""
+    """Inverts the whole Hessian, each class's block or the diagonal: the most that is worth it."""
 
-    def __init__(self, loss: LogLoss, weights: Floats, l2: float, may_rotate: bool) -> None:
-        width = loss.shape[1]
-        is_cheap = width <= 64 or (width <= WIDEST and width**3 <= 30 * loss.cost)
-        curvature = loss.curvature(weights, in_full=may_rotate and is_cheap)
-        classes = curvature.classes if may_rotate else np.diag(curvature.classes)
-        by_class, self._class_axes = _decompose(classes)
-        by_dimension, self._dimension_axes = _decompose(curvature.dimensions)
-        self._centre = curvature.centre
-        sizes = np.outer(by_class, np.append(by_dimension, curvature.total))
-        # Some directions are flat: nothing changes if every class's score moves alike.
-        self._sizes = np.maximum(sizes, 1e-9 * max(curvature.total, 1))
-        self._sizes[:, :-1] += l2
+    def __init__(
+        self, loss: LogLoss, shares: Shares, slope: Floats, stiffness: float, is_free: Mask | None
+    ) -> None:
+        """`stiffness` is what the penalty adds to the curvature of each weight."""
+        diagonal = loss.diagonal(shares)
+        # Some directions are flat, such as all of a column's categories against the intercept.
+        ridge = 1e-6 * diagonal + 1e-9 + DAMPING * np.abs(slope)
+        ridge[:, :-1] += stiffness
+        self._diagonal = diagonal + ridge
+        self._is_centred = len(slope) > 1 and is_free is None
+        self._inverses = None
+        if size := _block_size(loss):
+            blocks = _sampled_blocks(loss, shares, self._diagonal, size)
+            along = np.arange(size)
+            own = np.maximum(blocks[:, along, along], FLOOR * diagonal.reshape(-1, size))
+            if is_free is not None:
+                blocks *= is_free.reshape(-1, size, 1) & is_free.reshape(-1, 1, size)
+            blocks[:, along, along] = own + ridge.reshape(-1, size)
+            self._inverses = np.linalg.inv(blocks)
+
+    @property
+    def is_diagonal(self) -> bool:
+        return self._inverses is None
 
     def __call__(self, gradient: Floats) -> Floats:
         """The step that would undo `gradient`."""
-        step = gradient.copy() if self._class_axes is None else self._class_axes.T @ gradient
-        slopes, intercepts = step[:, :-1], step[:, -1]
-        slopes -= intercepts[:, None] * self._centre
-        if self._dimension_axes is not None:
-            slopes[:] = slopes @ self._dimension_axes
-        step /= self._sizes
-        if self._dimension_axes is not None:
-            slopes[:] = slopes @ self._dimension_axes.T
-        intercepts -= slopes @ self._centre
-        return step if self._class_axes is None else self._class_axes @ step
+        if self._inverses is None:
+            step = gradient / self._diagonal
+        else:
+            step = self._inverses @ gradient.reshape(len(self._inverses), -1, 1)
+            step = step.reshape(gradient.shape)
+        # Moving every class alike changes no probability, and only adds to an L2 penalty.
+        return step - step.mean(axis=0) if self._is_centred else step
 
 
-def _decompose(factor: Floats) -> tuple[Floats, Floats | None]:
-    """Eigenvalues, and eigenvectors unless the factor is given as a diagonal."""
-    if factor.ndim == 1:
-        return factor, None
-    values, vectors = np.linalg.eigh(factor)
-    return values, vectors
+def _block_size(loss: LogLoss) -> int:
+    """0 for the diagonal."""
+    (n_scored, width), points = loss.shape, loss.points
+    per_score = points.numbers.shape[1] + 4 * points.hot.shape[1] + 30
+    budget = max(WORTH * loss.n_rows * n_scored * per_score, ALWAYS_WORTH)
+    for size in n_scored * width, width:
+        n_entries = n_scored * width * size
+        if n_entries <= LARGEST and n_entries * size * ROWS_PER_WEIGHT <= budget:
+            return size
+    return 0
+
+
+def _sampled_blocks(loss: LogLoss, shares: Shares, diagonal: Floats, size: int) -> Floats:
+    """(blocks, size, size), along the Hessian's diagonal."""
+    n_scored, width = loss.shape
+    n_wanted = max(ROWS_PER_WEIGHT * size, 1000)
+    rows, stands_for = _draw(loss.leverages(shares, diagonal), n_wanted)
+    points = np.column_stack([loss.points.take(rows).dense(), np.ones(len(rows))])
+    points *= np.sqrt(stands_for * loss.row_weights[rows])[:, None]
+    drawn = shares[:, rows].astype(np.float64)
+    by_class = np.empty((n_scored, width, width))
+    for block, bends in zip(by_class, drawn * (1 - drawn), strict=True):
+        scaled = points * np.sqrt(bends)[:, None]
+        block[:] = scaled.T @ scaled
+    if size == width:
+        return by_class
+    paired = (drawn.T[:, :, None] * points[:, None, :]).reshape(len(rows), size)
+    whole = -(paired.T @ paired).reshape(n_scored, width, n_scored, width)
+    whole[np.arange(n_scored), :, np.arange(n_scored)] = by_class
+    return whole.reshape(1, size, size)
+
+
+def _draw(leverages: Floats, n_wanted: int) -> tuple[Integers, Floats]:
+    """Rows drawn evenly along their summed leverages, and the number that each stands for."""
+    if len(leverages) <= n_wanted:
+        return np.arange(len(leverages)), np.ones(len(leverages))
+    chances = np.minimum(leverages * (n_wanted / max(leverages.sum(), 1e-100)), 1)
+    rows = np.flatnonzero(np.diff(np.floor(np.cumsum(chances)), prepend=0))
+    return rows, 1 / chances[rows]

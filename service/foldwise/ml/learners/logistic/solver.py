@@ -6,13 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from foldwise.ml.compiled.layout import Floats
-from foldwise.ml.learners.logistic.loss import LogLoss
-from foldwise.ml.learners.logistic.preconditioner import Preconditioner
+from foldwise.ml.learners.logistic.loss import LogLoss, Shares
+from foldwise.ml.learners.logistic.preconditioner import Mask, Preconditioner
 
-TOLERANCE = 1e-8
-"""It stops once a step promises less than this share of the objective."""
+TOLERANCE = 2e-6
+"""It stops once a step promises less than this share of the objective,"""
+STEEPEST = 1e-4
+"""and no slope of the mean loss is above this, which is scikit-learn's test."""
+ROUNDING = 1e-7
+"""The objective's own relative error."""
 MEMORY = 10
-FRESH_STARTS = frozenset({0, 2, 4, 8, 16, 32, 64, 128, 256, 512})
+FRESH_STARTS = frozenset({0, 2, 4, 7, 11, 16, 23, 32, 48, 64, 96, 128, 192, 256, 384, 512, 768})
 """The steps at which the curvature is measured again. It changes most at first."""
 
 
@@ -27,6 +31,7 @@ class _Point(NamedTuple):
     weights: Floats
     objective: float
     gradient: Floats  # Of all but the L1 penalty.
+    shares: Shares
 
 
 class _Change(NamedTuple):
@@ -40,19 +45,22 @@ def minimise(
     """The weights, and whether they converged."""
     point = _evaluate(loss, penalty, start)
     history: deque[_Change] = deque(maxlen=MEMORY)
+    stiffness = penalty.l2 + penalty.l1  # L1 does not bend, but steps must be short near its kink.
     for iteration in range(max_iterations):
-        if iteration in FRESH_STARTS:
-            precondition = Preconditioner(loss, point.weights, penalty.l2, not penalty.l1)
-            history.clear()
         slope = _steepest_slope(point, penalty.l1)
         is_free = None
         if penalty.l1:
             is_free = (point.weights != 0) | (slope != 0)
             is_free[:, -1] = True
+        if iteration in FRESH_STARTS:
+            precondition = Preconditioner(loss, point.shares, slope, stiffness, is_free)
+            if not precondition.is_diagonal:  # It knows better than the steps so far.
+                history.clear()
         direction = _direction(slope, history, precondition, is_free)
         promised = -np.vdot(slope, direction)
         reached = _search_line(loss, penalty, point, slope, direction)
-        if promised <= TOLERANCE * max(point.objective, 1):
+        is_level = np.abs(slope).max() <= STEEPEST * loss.n_rows
+        if is_level and promised <= TOLERANCE * max(point.objective, 1):
             return (reached or point).weights, True
         if reached is not None:
             history.append(
@@ -67,11 +75,11 @@ def minimise(
 
 
 def _evaluate(loss: LogLoss, penalty: Penalty, weights: Floats) -> _Point:
-    objective, gradient = loss.measure(weights)
+    objective, gradient, shares = loss.measure(weights)
     slopes = weights[:, :-1]
     gradient[:, :-1] += penalty.l2 * slopes
     objective += penalty.l2 * np.square(slopes).sum() / 2 + penalty.l1 * np.abs(slopes).sum()
-    return _Point(weights, objective, gradient)
+    return _Point(weights, objective, gradient, shares)
 
 
 def _steepest_slope(point: _Point, l1: float) -> Floats:
@@ -84,7 +92,7 @@ def _steepest_slope(point: _Point, l1: float) -> Floats:
 
 
 def _direction(
-    slope: Floats, history: deque[_Change], precondition: Preconditioner, is_free: Floats | None
+    slope: Floats, history: deque[_Change], precondition: Preconditioner, is_free: Mask | None
 ) -> Floats:
     """The two-loop recursion, over the weights that are free to move."""
     direction, used = -slope, []
@@ -117,6 +125,6 @@ def _search_line(
             weights[:, :-1][(weights * side <= 0)[:, :-1]] = 0
         reached = _evaluate(loss, penalty, weights)
         expected = min(np.vdot(slope, weights - point.weights), 0)
-        if reached.objective <= point.objective + 1e-4 * expected:
+        if reached.objective <= point.objective * (1 + ROUNDING) + 1e-4 * expected:
             return reached
     return None
