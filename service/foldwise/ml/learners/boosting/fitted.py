@@ -66,5 +66,5 @@ class BoostedTrees(Fitted):
 
 @text_lines.register
 def _boosting(model: BoostingStructure) -> Iterator[str]:
-    yield f"{model.n_rounds:,} rounds: {model.n_trees:,} trees with {model.n_leaves:,} leaves in all"
+    yield f"{model.n_rounds:,} rounds: {model.n_trees:,} trees with {model.n_leaves:,} leaves"
     yield from ["", *importance_lines(model.importances)]

@@ -46,7 +46,7 @@ class LogisticRegression(Learner[LogisticRegressionParams]):
     fitted = LinearScores
     default_grid = {"C": [0.001, 0.01, 0.1, 1, 10, 100]}
     shared_params = frozenset({"C"})
-    tolerance = 5e-3
+    tolerance = 0.01
     selects_features = True
 
     def fit(

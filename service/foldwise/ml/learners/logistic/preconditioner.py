@@ -67,7 +67,7 @@ def _block_size(loss: LogLoss) -> int:
     for size in n_scored * width, width:
         n_entries = n_scored * width * size
         if n_entries <= LARGEST and n_entries * size * ROWS_PER_WEIGHT <= budget:
-            return size
+            return int(size)
     return 0
 
 
@@ -86,7 +86,7 @@ def _sampled_blocks(loss: LogLoss, shares: Shares, diagonal: Floats, size: int) 
     if size == width:
         return by_class
     paired = (drawn.T[:, :, None] * points[:, None, :]).reshape(len(rows), size)
-    whole = -(paired.T @ paired).reshape(n_scored, width, n_scored, width)
+    whole: Floats = -(paired.T @ paired).reshape(n_scored, width, n_scored, width)
     whole[np.arange(n_scored), :, np.arange(n_scored)] = by_class
     return whole.reshape(1, size, size)
 

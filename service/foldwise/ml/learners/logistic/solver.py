@@ -9,7 +9,7 @@ from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.learners.logistic.loss import LogLoss, Shares
 from foldwise.ml.learners.logistic.preconditioner import Mask, Preconditioner
 
-TOLERANCE = 2e-6
+TOLERANCE = 3e-7
 """It stops once a step promises less than this share of the objective,"""
 STEEPEST = 1e-4
 """and no slope of the mean loss is above this, which is scikit-learn's test."""
