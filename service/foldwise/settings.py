@@ -23,6 +23,8 @@ class Settings(BaseSettings, Limits):
     threads: PositiveInt | None = None
     max_job_memory_mb: PositiveInt | None = None
     cache_mb: PositiveInt = 1024
+    model_cache_mb: PositiveInt = 1024
+    max_explained_rows: PositiveInt = 1_000
 
     @field_validator("api_key", mode="before")
     @classmethod

@@ -10,7 +10,9 @@ from fastapi_offline import FastAPIOffline
 import foldwise
 from foldwise.api import aliases, datasets, health, jobs, models, openapi, results
 from foldwise.api.guard import Guard
+from foldwise.api.predictor import Predictor
 from foldwise.api.problems import answer_errors_with_problems, problems
+from foldwise.api.shortcut import PredictShortcut
 from foldwise.errors import Forbidden, InvalidInput, Unauthorized, Unavailable
 from foldwise.operations.service import Service
 
@@ -24,6 +26,9 @@ def create_app(service: Service, is_stopping: Callable[[], bool]) -> FastAPI:
     app.state.service = service
     app.state.is_stopping = is_stopping
     app.state.file_readers = CapacityLimiter(FILES_READ_AT_ONCE)
+    app.state.predictor = Predictor(service)
+    # The one that is added last runs first.
+    app.add_middleware(PredictShortcut, predictor=app.state.predictor)
     app.add_middleware(Guard, api_key=service.settings.api_key)
     answer_errors_with_problems(app)
     return app

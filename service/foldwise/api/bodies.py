@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+import msgspec
 import pydantic_core
 from fastapi import Request
 from python_multipart.exceptions import FormParserError
@@ -47,6 +48,10 @@ async def receive_json(request: Request, limits: Limits) -> bytes:
 
 def parse_json(text: bytes) -> Any:
     """NaN is let through, for a row to treat as missing and any other field to refuse."""
+    try:
+        return msgspec.json.decode(text)
+    except (ValueError, RecursionError):
+        pass  # The slower parser takes NaN, and says by line and column what else is wrong.
     try:
         return pydantic_core.from_json(text.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=True)
     except ValueError as error:

@@ -2,28 +2,29 @@
 
 import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from anyio import to_thread
 from fastapi import APIRouter, Query, Request, Response
 
-from foldwise.api.bodies import check_size, media_type, parse_json, receive_file, receive_json
+from foldwise.api.answers import predictions_json
+from foldwise.api.bodies import check_size, media_type, receive_file, receive_json
 from foldwise.api.downloads import download, downloads, inline
 from foldwise.api.openapi import PREDICT_BODY
-from foldwise.api.parameters import ModelId, PageQuery, TheService
+from foldwise.api.parameters import ModelId, PageQuery, ThePredictor, TheService
 from foldwise.api.problems import problems
 from foldwise.contract.base import Page
-from foldwise.contract.models import ModelInfo, Predictions, PredictOptions, PredictRequest
+from foldwise.contract.models import CallOptions, ModelInfo, Predictions, PredictOptions
 from foldwise.contract.structure import Structure, StructureOptions
-from foldwise.contract.validation import validated
 from foldwise.errors import Conflict, Malformed, NotFound, TooLarge
 from foldwise.operations import models, predict
-from foldwise.operations.service import Service
+from foldwise.settings import Settings
 
 router = APIRouter(prefix="/models", tags=["models"])
 
 _REQUEST_START = re.compile(
-    rb'\s*\{\s*("(rows|columns)"\s*:\s*[\[{]|"threshold"[^}]*"(rows|columns)")'
+    rb'\s*\{\s*("(%b)"[^}]*)?"(rows|columns)"\s*:\s*[\[{]'
+    % "|".join(CallOptions.model_fields).encode()
 )
 
 
@@ -41,6 +42,7 @@ def get_model(model_id: ModelId, service: TheService) -> ModelInfo:
 
 @router.post(
     "/{model_id}/predict",
+    response_model=Predictions,
     responses=problems(Malformed, NotFound, TooLarge),
     openapi_extra=PREDICT_BODY,
 )
@@ -48,21 +50,40 @@ async def predict_rows(
     model_id: ModelId,
     options: Annotated[PredictOptions, Query()],
     request: Request,
-    service: TheService,
-) -> Predictions:
+    predictor: ThePredictor,
+) -> Response:
     """Predict JSON rows or columns, or a file in any format that an upload can have."""
+    settings = predictor.settings
+
+    async def from_json(text: bytes) -> Response:
+        body = await predictor.answer_json(await predictor.model(model_id), text, options)
+        return Response(body, media_type="application/json")
+
     if media_type(request) == "application/json":
-        text = await receive_json(request, service.settings)
-        return await to_thread.run_sync(_from_json, service, model_id, text, options)
-    async with receive_file(request, service.settings) as upload:
-        return await to_thread.run_sync(
-            _from_file,
-            service,
-            model_id,
-            upload.path,
-            options,
+        return await from_json(await receive_json(request, settings))
+    async with receive_file(request, settings) as upload:
+        if text := await to_thread.run_sync(_json_request_in, upload.path, options, settings):
+            return await from_json(text)
+        loaded = await predictor.model(model_id)
+        body = await to_thread.run_sync(
+            lambda: predictions_json(
+                loaded, predict.from_file(loaded, upload.path, options, settings)
+            ),
             limiter=request.app.state.file_readers,
         )
+    return Response(body, media_type="application/json")
+
+
+@router.get("/{model_id}/schema", responses=problems(NotFound))
+def get_request_schema(model_id: ModelId, service: TheService) -> dict[str, Any]:
+    """The JSON Schema of this model's predict requests."""
+    return models.schema(service, model_id)
+
+
+@router.get("/{model_id}/example", responses=problems(NotFound))
+def get_example_request(model_id: ModelId, service: TheService) -> dict[str, Any]:
+    """A predict request that works, made of each column's typical value."""
+    return models.example(service, model_id)
 
 
 @router.get(
@@ -92,19 +113,10 @@ def delete_model(model_id: ModelId, service: TheService) -> None:
     models.remove(service, model_id)
 
 
-def _from_json(
-    service: Service, model_id: str, text: bytes, options: PredictOptions
-) -> Predictions:
-    body = parse_json(text)
-    request = validated(PredictRequest, {"rows": body} if isinstance(body, list) else body)
-    return predict.from_json(service, model_id, request, options.threshold)
-
-
-def _from_file(service: Service, model_id: str, path: Path, options: PredictOptions) -> Predictions:
-    # `curl -d` labels JSON as a form.
+def _json_request_in(path: Path, options: PredictOptions, settings: Settings) -> bytes | None:
+    """`curl -d` labels JSON as a form."""
     with path.open("rb") as file:
-        is_request = options.format is None and _REQUEST_START.match(file.read(256))
-    if not is_request:
-        return predict.from_file(service, model_id, path, options)
-    check_size(path.stat().st_size, service.settings, "max_json_bytes")
-    return _from_json(service, model_id, path.read_bytes(), options)
+        if options.format is not None or not _REQUEST_START.match(file.read(512)):
+            return None
+    check_size(path.stat().st_size, settings, "max_json_bytes")
+    return path.read_bytes()

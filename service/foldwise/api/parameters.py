@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Path, Query, Request
 
+from foldwise.api.predictor import Predictor
 from foldwise.contract.base import Paging
 from foldwise.operations import examples
 from foldwise.operations.service import Service
@@ -14,11 +15,17 @@ async def _service(request: Request) -> Service:
     return service
 
 
+async def _predictor(request: Request) -> Predictor:
+    predictor: Predictor = request.app.state.predictor
+    return predictor
+
+
 def _id(example: str, meaning: str) -> Any:
     return Path(openapi_examples={example: {"summary": meaning, "value": example}})
 
 
 TheService = Annotated[Service, Depends(_service)]
+ThePredictor = Annotated[Predictor, Depends(_predictor)]
 PageQuery = Annotated[Paging, Query()]
 DatasetId = Annotated[str, _id(examples.DATASET_ID, "The built-in iris table")]
 JobId = Annotated[str, _id(examples.JOB_ID, "The newest train job on the built-in table")]

@@ -44,6 +44,8 @@ def problems(*kinds: type[errors.FoldwiseError]) -> dict[int | str, dict[str, An
 
 
 def refuse(error: errors.FoldwiseError) -> Response:
+    if isinstance(error, errors.Unavailable):
+        log.warning("Answering 503: %s", getattr(error.__cause__, "orig", error))
     status = next(_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS)
     return _problem(status, error.code, error.detail, _HEADERS.get(status))
 
@@ -51,8 +53,6 @@ def refuse(error: errors.FoldwiseError) -> Response:
 def answer_errors_with_problems(app: FastAPI) -> None:
     @app.exception_handler(errors.FoldwiseError)
     async def refused(_request: Request, error: errors.FoldwiseError) -> Response:
-        if isinstance(error, errors.Unavailable):
-            log.warning("Answering 503: %s", getattr(error.__cause__, "orig", error))
         return refuse(error)
 
     @app.exception_handler(RequestValidationError)

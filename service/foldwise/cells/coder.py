@@ -1,7 +1,9 @@
 """From cells to the numbers that a learner sees, in training and in prediction alike."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
+from types import NoneType
 from typing import Literal
 
 import numpy as np
@@ -20,6 +22,7 @@ __all__ = ["UNSEEN", "Coder", "CoderType", "code_column"]
 CoderType = Literal["numeric", "categorical", "datetime"]
 
 _TEXT = (pl.String, pl.Categorical, pl.Enum)
+_PLAIN_NUMBERS = {int, float, bool, NoneType}
 _EXPECTED = {"numeric": "a number", "datetime": "a date", "categorical": "a single value"}
 
 
@@ -34,14 +37,21 @@ class Coder(BaseModel):
     rule: CellRule
 
     @cached_property
-    def _reads(self) -> CoderType:
+    def reads(self) -> CoderType:
+        """What its cells are. A column of dates may be used as plain numbers."""
         return "datetime" if self.type == "numeric" and self.rule.type == "datetime" else self.type
 
     @cached_property
-    def _read(self) -> Callable[[object], float]:
-        if self._reads == "categorical":
+    def read(self) -> Callable[[object], float]:
+        """Encodes one cell, and so defines every faster way. Raises ValueError for a bad one."""
+        if self.reads == "categorical":
             return Lookup(self.categories, self.rule)
-        return self.rule.number if self._reads == "numeric" else self.rule.moment
+        return self.rule.number if self.reads == "numeric" else self.rule.moment
+
+    @cached_property
+    def _known(self) -> dict[object, float]:
+        """The cells of a categorical column that need no reading."""
+        return {cell: self.read(cell) for cell in (None, *self.rule.markers, *self.categories)}
 
     def labels(self) -> list[Label]:
         """The categories as class labels, in their order, which is sorted."""
@@ -49,25 +59,44 @@ class Coder(BaseModel):
 
     def encode_values(self, values: Sequence[object]) -> Floats:
         """Encode Python values of any mix of types."""
-        read = self._read
+        if self.reads == "categorical":
+            with suppress(KeyError, TypeError):
+                return _floats(self._known.__getitem__, values)
+        kinds = set(map(type, values))
+        if self.reads == "numeric" and kinds <= _PLAIN_NUMBERS:
+            with suppress(OverflowError):
+                numbers = np.fromiter(values, np.float64, len(values))
+                numbers[np.isinf(numbers)] = np.nan
+                return self._without_markers(numbers)
         try:
-            return np.array([read(value) for value in values], dtype=np.float64)
+            # A dict would take 1, 1.0 and True for one cell, so at most one of those may occur.
+            if any(kinds <= {str, NoneType, kind} for kind in (int, float, bool)):
+                distinct = {value: self.read(value) for value in set(values)}
+                return _floats(distinct.__getitem__, values)
+            return _floats(self.read, values)
         except ValueError:
-            row = next(row for row, value in enumerate(values) if not self._accepts(value))
-            raise self._refusal(row, values[row]) from None
+            raise next(self.refusals(values))[1] from None
+
+    def refusals(self, values: Sequence[object]) -> Iterator[tuple[int, InvalidInput]]:
+        """Each row whose cell cannot be read, and why."""
+        for row, value in enumerate(values):
+            try:
+                self.read(value)
+            except ValueError:
+                yield row, self._refusal(row, value)
 
     def encode(self, cells: pl.Series) -> Floats:
         """Encode a column of raw text or of any type."""
         dtype = cells.dtype
-        if self._reads == "numeric" and (dtype.is_numeric() or dtype == pl.Boolean):
+        if self.reads == "numeric" and (dtype.is_numeric() or dtype == pl.Boolean):
             return self._without_markers(columnar.floats(cells))
-        if self._reads == "datetime" and isinstance(dtype, pl.Datetime | pl.Date):
+        if self.reads == "datetime" and isinstance(dtype, pl.Datetime | pl.Date):
             return columnar.seconds(cells)
         if isinstance(dtype, _TEXT):
             return self._encode_texts(cells)
         if dtype.is_integer() and len(cells) > columnar.FEW:
             return self._encode_texts(cells.cast(pl.String))
-        if dtype.is_float() and self._reads == "categorical":
+        if dtype.is_float() and self.reads == "categorical":
             distinct, codes = np.unique(columnar.floats(cells), return_inverse=True)
             return self.encode_values(distinct.tolist()).take(codes)
         return self.encode_values(cells.to_list())
@@ -75,10 +104,10 @@ class Coder(BaseModel):
     def _encode_texts(self, cells: pl.Series) -> Floats:
         texts, codes = columnar.factorise(cells)
         texts = texts.fill_null("") if texts.has_nulls() else texts
-        if self._reads == "numeric":
+        if self.reads == "numeric":
             common = columnar.common_numbers(texts, columnar.floats(texts), self.rule.decimal)
             values = self._without_markers(common)
-        elif self._reads == "datetime" and not self.rule.missing:
+        elif self.reads == "datetime" and not self.rule.missing:
             values = columnar.common_moments(texts, self.rule.day_first)
         else:
             values = np.full(len(texts), np.nan)
@@ -86,7 +115,7 @@ class Coder(BaseModel):
         refused = []
         for index, text in zip(np.flatnonzero(left), columnar.pick(texts, left), strict=True):
             try:
-                values[index] = self._read(text)
+                values[index] = self.read(text)
             except ValueError:
                 refused.append(index)
         if refused and len(rows := np.flatnonzero(np.isin(codes, refused))):
@@ -98,19 +127,16 @@ class Coder(BaseModel):
             values[np.isin(values, list(self.rule.missing_numbers))] = np.nan
         return values
 
-    def _accepts(self, value: object) -> bool:
-        try:
-            self._read(value)
-        except ValueError:
-            return False
-        return True
-
     def _refusal(self, row: int, value: object) -> InvalidInput:
         return InvalidInput(
             "invalid_cell",
             f"Row {row}, column {quoted(self.name)} holds {quoted(value)}, which is not "
-            f"{_EXPECTED[self._reads]}. Correct it, or leave it empty if it is missing.",
+            f"{_EXPECTED[self.reads]}. Correct it, or leave it empty if it is missing.",
         )
+
+
+def _floats(read: Callable[[object], float], values: Sequence[object]) -> Floats:
+    return np.fromiter(map(read, values), np.float64, len(values))
 
 
 def code_column(

@@ -82,7 +82,7 @@ class CellRule(BaseModel):
 
     def number(self, cell: object) -> float:
         """A cell as a number, NaN if it is missing. Raises ValueError for anything else."""
-        if isinstance(cell, float | int):
+        if isinstance(cell, (float, int)):
             try:
                 number = float(cell)
             except OverflowError:

@@ -1,5 +1,6 @@
 """Running the API and the worker in this process."""
 
+import gc
 import ipaddress
 import logging
 import os
@@ -66,6 +67,7 @@ def serve(
         config = uvicorn.Config(
             app,
             log_level="warning",
+            access_log=False,
             lifespan="off",
             ws="none",
             server_header=False,
@@ -78,6 +80,7 @@ def serve(
         log.info("Serving on %s (try it at %s/docs)", url, url)
         if beside:
             threading.Thread(target=beside, args=(url,), daemon=True).start()
+        _favour_short_requests()
         server.run([listener])
 
 
@@ -95,6 +98,13 @@ def _url(listener: socket.socket) -> str:
     host, port = listener.getsockname()[:2]
     host = "localhost" if ipaddress.ip_address(host).is_unspecified else host
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
+def _favour_short_requests() -> None:
+    # A full collection would otherwise walk every imported library, for tens of milliseconds.
+    gc.freeze()
+    # How long the event loop waits for a thread that is running Python. The default is 5 ms.
+    sys.setswitchinterval(0.001)
 
 
 def _prepare_process() -> None:

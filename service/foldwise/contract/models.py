@@ -3,10 +3,11 @@
 from datetime import datetime
 from typing import Any, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
 from foldwise.contract.base import Label, Notice, Request, Response, Threshold
 from foldwise.contract.datasets import ReadOptions
+from foldwise.contract.explanations import AnyExplanation
 from foldwise.contract.learners import LearnerChoice
 
 
@@ -42,12 +43,23 @@ class ModelInfo(ModelDescription):
     created_at: datetime
 
 
-class PredictRequest(Request):
+class CallOptions(Request):
+    """How to answer a predict call. One in the body comes before one in the query."""
+
+    threshold: Threshold = None
+    explain: bool = Field(default=False, description="Say why each row gets its answer.")
+    id_column: str | None = Field(default=None, description="A column to return as `ids`.")
+    on_error: Literal["refuse", "skip"] = Field(
+        default="refuse",
+        description="`skip` gives a bad row a null prediction, and lists it in `errors`.",
+    )
+
+
+class PredictRequest(CallOptions):
     """Rows to predict, given by row or by column. Columns match by name; others are ignored."""
 
     rows: list[dict[str, Any]] | None = None
     columns: dict[str, list[Any]] | None = None
-    threshold: Threshold = None
 
     @model_validator(mode="after")
     def _has_one_form(self) -> Self:
@@ -55,20 +67,40 @@ class PredictRequest(Request):
             raise ValueError('Send either {"rows": [{…}, …]} or {"columns": {"name": […], …}}')
         return self
 
+    def over(self, query: CallOptions) -> CallOptions:
+        """The options of the query, with those that are given here in their place."""
+        given = self.model_fields_set & CallOptions.model_fields.keys()
+        own = {name: value for name in given if (value := getattr(self, name)) is not None}
+        return query.model_copy(update=own) if own else query
 
-class PredictOptions(ReadOptions):
-    """The query of a predict call. All but `threshold` are about a file."""
 
-    threshold: Threshold = None
+class PredictOptions(ReadOptions, CallOptions):
+    """The query of a predict call: how to answer, and for a file, how it is laid out."""
+
+
+class RowError(Response):
+    """A row that was skipped, and its first fault."""
+
+    row: int = Field(description="Counts the rows sent, from 0.")
+    column: str
+    code: str
+    detail: str
 
 
 class Predictions(Response):
-    """One label and one row of probabilities for each row sent, in order."""
+    """One label and one row of probabilities for each row sent, in order. Null if it is skipped."""
+
+    model_config = ConfigDict(json_schema_serialization_defaults_required=False)
 
     model_id: str
     classes: list[Label]
-    predictions: list[Label]
-    probabilities: list[list[float]] = Field(description="In the order of `classes`.")
+    predictions: list[Label | None]
+    probabilities: list[list[float] | None] = Field(description="In the order of `classes`.")
     positive_label: Label | None
     threshold: float | None
     warnings: list[Notice]
+    ids: list[Any] = Field(default=[], description="Only with `id_column`.")
+    explanations: list[AnyExplanation | None] = Field(
+        default=[], description="Only with `explain`."
+    )
+    errors: list[RowError] = Field(default=[], description="Only with `on_error=skip`.")

@@ -1,5 +1,6 @@
 """A trained model: what the service predicts with, and what its pickle loads as."""
 
+import copy
 import io
 import json
 import pickle
@@ -14,6 +15,7 @@ from pydantic import BaseModel, ConfigDict
 import foldwise
 from foldwise.cells.coder import Coder
 from foldwise.contract.base import Label, Notice
+from foldwise.contract.explanations import Explanation
 from foldwise.contract.learners import LearnerChoice
 from foldwise.contract.models import ModelDescription, ModelInput
 from foldwise.contract.structure import AnyStructure
@@ -22,9 +24,8 @@ from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.decision import Decision
 from foldwise.ml.learners import LEARNERS
 from foldwise.ml.pipeline import Pipeline
-from foldwise.ml.preparation.frames import encode_table
-from foldwise.ml.preparation.inputs import to_features
 from foldwise.ml.preparation.profile import InputProfile
+from foldwise.ml.preparation.reader import TableReader
 from foldwise.ml.structure.naming import Naming
 
 FORMAT = 1
@@ -60,6 +61,7 @@ class Model:
         is_text = isinstance(self.classes[0], str)
         self.classes_: NDArray[Any] = np.array(self.classes, dtype=object if is_text else None)
         self.feature_names_in_ = np.array([coder.name for coder in header.inputs], dtype=object)
+        self.reader = TableReader(header.inputs, header.profiles)
 
     def predict_proba(self, table: Any) -> Floats:
         """(rows, classes), for a pandas or polars frame, a dict of columns or a list of dicts."""
@@ -80,8 +82,18 @@ class Model:
 
     def probabilities(self, table: Any) -> tuple[Floats, list[Notice]]:
         """(rows, classes), and any warnings about the rows."""
-        columns, warnings = encode_table(table, self.header.inputs)
-        return self.pipeline.predict(to_features(self.header.inputs, columns).values), warnings
+        values, warnings = self.reader.read(table)
+        return self.predict_values(values), warnings
+
+    def predict_values(self, values: Floats) -> Floats:
+        """From (rows, features), as `reader` gives them, to (rows, classes)."""
+        return self.pipeline.predict(values) if len(values) else np.empty((0, len(self.classes)))
+
+    def explain_values(self, values: Floats, decision: Decision) -> Sequence[Explanation]:
+        """Why each row of features gets its answer. Any label in that follows `decision`."""
+        naming = copy.copy(self.naming)
+        naming.decision = decision
+        return self.pipeline.explain(values, naming) if len(values) else []
 
     @property
     def positive_label(self) -> Label | None:

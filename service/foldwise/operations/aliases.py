@@ -5,7 +5,8 @@ from sqlalchemy import Connection, delete, insert, select, update
 from foldwise.contract.aliases import Alias, AliasAction, AliasChange, AliasTarget, Rollback
 from foldwise.contract.base import Page, Paging
 from foldwise.errors import Conflict, InvalidInput, NotFound, quoted
-from foldwise.operations.models import changing_names, locate
+from foldwise.operations.model_cache import locate
+from foldwise.operations.models import changing_names
 from foldwise.operations.service import Service
 from foldwise.store.clock import Now
 from foldwise.store.names import ALIAS_NAME, find_alias
@@ -37,6 +38,8 @@ def point(service: Service, name: str, target: AliasTarget) -> Alias:
             f"{quoted(name)} cannot be an alias. Use up to 64 letters, digits, `_`, `.` or `-`, "
             "beginning with a letter or a digit, and not with `mod_` as model ids do.",
         )
+    # Callers are not to wait for the model to load, nor be given one that cannot be.
+    service.models.open(target.model_id)
     with changing_names(service) as connection:
         alias = find_alias(connection, name)
         model_id = locate(connection, target.model_id).id

@@ -3,6 +3,7 @@
 import threading
 from collections import OrderedDict
 from collections.abc import Callable
+from concurrent.futures import Future
 from typing import Any, TypeVar
 
 Value = TypeVar("Value")
@@ -15,28 +16,57 @@ class Cache:
     """
 
     def __init__(self, max_bytes: int) -> None:
-        self._max_bytes = max_bytes
+        self.max_bytes = max_bytes
         self._bytes = 0
         self._entries: OrderedDict[str, tuple[Any, int]] = OrderedDict()
+        self._loading: dict[str, Future[Any]] = {}
         self._lock = threading.Lock()
 
+    def peek(self, key: str) -> Any:
+        """The value for `key`, or None. This never waits for a load."""
+        with self._lock:
+            return self._use(key)
+
     def get(self, key: str, load: Callable[[], tuple[Value, int]]) -> Value:
-        """The value for `key`. On a miss, `load` gives it and its size in bytes."""
-        value: Value
+        """The value for `key`. On a miss, one caller's `load` gives it and its size in bytes."""
+        own: Future[Value] = Future()
         with self._lock:
-            if key in self._entries:
-                self._entries.move_to_end(key)
-                value = self._entries[key][0]
+            value: Value | None = self._use(key)
+            if value is not None:
                 return value
-        value, size = load()
+            loading: Future[Value] = self._loading.setdefault(key, own)
+        if loading is own:
+            self._load(key, load, own)
+        return loading.result()
+
+    def held(self) -> list[str]:
+        """The keys of what it holds now."""
         with self._lock:
-            if key not in self._entries and size <= self._max_bytes:
-                self._entries[key] = value, size
-                self._bytes += size
-            while self._bytes > self._max_bytes:
-                self._bytes -= self._entries.popitem(last=False)[1][1]
-        return value
+            return list(self._entries)
 
     def drop(self, key: str) -> None:
         with self._lock:
             self._bytes -= self._entries.pop(key, (None, 0))[1]
+
+    def _use(self, key: str) -> Any:
+        if key not in self._entries:
+            return None
+        self._entries.move_to_end(key)
+        return self._entries[key][0]
+
+    def _load(self, key: str, load: Callable[[], tuple[Value, int]], own: Future[Value]) -> None:
+        try:
+            value, size = load()
+        except BaseException as error:
+            with self._lock:
+                del self._loading[key]
+            own.set_exception(error)
+            return
+        with self._lock:
+            del self._loading[key]
+            if size <= self.max_bytes:
+                self._entries[key] = value, size
+                self._bytes += size
+            while self._bytes > self.max_bytes:
+                self._bytes -= self._entries.popitem(last=False)[1][1]
+        own.set_result(value)

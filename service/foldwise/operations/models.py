@@ -3,6 +3,7 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import Any
 
 from sqlalchemy import Connection, delete, select
 
@@ -11,19 +12,16 @@ from foldwise.contract.models import ModelInfo
 from foldwise.contract.structure import StructureOptions
 from foldwise.contract.structure.trees import TreeStructure
 from foldwise.errors import Conflict, InvalidInput, listed
-from foldwise.ingest.table import Reading
-from foldwise.ml.model import Model, unpickle_model
+from foldwise.ml.model import Model
+from foldwise.ml.preparation.schema import example_row, request_schema
 from foldwise.ml.structure.text import as_dot, as_text
-from foldwise.operations import examples
+from foldwise.operations.model_cache import locate
 from foldwise.operations.service import Service
 from foldwise.store import blobs
 from foldwise.store.database import announce
-from foldwise.store.names import find_alias
 from foldwise.store.records import Record, find, newest_first
 from foldwise.store.signals import NAMES
 from foldwise.store.tables import aliases, models
-
-_KEYS = select(models.c.id, models.c.blob_id)
 
 
 def resolve(service: Service, id_or_alias: str) -> str:
@@ -77,26 +75,25 @@ def remove(service: Service, model_id: str) -> None:
             )
         connection.execute(delete(models).where(models.c.id == record.id))
         blobs.remove(connection, record.blob_id)
-    service.cache.drop(record.id)
+    service.models.drop(record.id)
 
 
 def open_model(service: Service, model_id: str) -> tuple[str, Model]:
     """The model's own id, and the model, ready to predict."""
-    with service.database.read() as connection:
-        record = locate(connection, model_id)
-
-        def load() -> tuple[Model, int]:
-            data = blobs.read(connection, record.blob_id)
-            return unpickle_model(data), len(data)
-
-        return record.id, service.cache.get(record.id, load)
+    loaded = service.models.open(model_id)
+    return loaded.id, loaded.model
 
 
-def training_file_reading(service: Service, model_id: str) -> Reading:
-    """How the file that the model trained on was read."""
-    with service.database.read() as connection:
-        record = find(connection, models, model_id, select(models.c.reading))
-    return Reading.model_validate_json(record.reading)
+def schema(service: Service, model_id: str) -> dict[str, Any]:
+    """The JSON Schema of the model's predict requests."""
+    header = open_model(service, model_id)[1].header
+    return request_schema(header.inputs, header.profiles)
+
+
+def example(service: Service, model_id: str) -> dict[str, Any]:
+    """A predict request that works."""
+    header = open_model(service, model_id)[1].header
+    return {"rows": [example_row(header.inputs, header.profiles)]}
 
 
 @contextmanager
@@ -106,13 +103,6 @@ def changing_names(service: Service) -> Iterator[Connection]:
         service.database.lock(connection, aliases)
         yield connection
         announce(connection, NAMES)
-
-
-def locate(connection: Connection, id_or_alias: str) -> Record:
-    """The `id` and `blob_id` of the model that a name stands for."""
-    alias = find_alias(connection, id_or_alias)
-    model_id = alias.model_id if alias else examples.resolve(connection, models, id_or_alias)
-    return find(connection, models, model_id, _KEYS)
 
 
 def _from_record(record: Record) -> ModelInfo:

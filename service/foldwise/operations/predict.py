@@ -1,53 +1,107 @@
-"""Predicting with a stored model, from JSON or from a file."""
+"""Predicting with a model that is in memory."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from foldwise.contract.models import Predictions, PredictOptions, PredictRequest
-from foldwise.errors import TooLarge
+from foldwise.contract.base import Notice
+from foldwise.contract.models import CallOptions, PredictOptions, RowError
+from foldwise.errors import TooLarge, unknown_column
 from foldwise.ingest.table import read_cells
+from foldwise.ml.compiled.layout import Floats
+from foldwise.ml.decision import Decision
 from foldwise.ml.model import Model
-from foldwise.operations.models import open_model, training_file_reading
-from foldwise.operations.service import Service
+from foldwise.ml.preparation.frames import BadRows, find_columns
+from foldwise.operations.loaded import Loaded
+from foldwise.settings import Settings
+
+Table = list[dict[str, Any]] | dict[str, Any]
+"""Rows, or columns by name."""
 
 
-def from_json(
-    service: Service, model_id: str, request: PredictRequest, threshold: float | None
-) -> Predictions:
-    """A threshold in the request comes before the one given beside it."""
-    model_id, model = open_model(service, model_id)
-    table = request.columns if request.rows is None else request.rows
-    threshold = threshold if request.threshold is None else request.threshold
-    return _predict(service, model_id, model, table, threshold)
+@dataclass(slots=True)
+class Answer:
+    """`ids` has an item for each row sent; the other lists leave out the rows in `errors`."""
+
+    labels: list[Any]
+    probabilities: Floats
+    threshold: float | None
+    warnings: list[Notice]
+    ids: list[Any] | None = None
+    explanations: list[bytes] | None = None  # As JSON.
+    errors: list[RowError] | None = None
 
 
-def from_file(service: Service, model_id: str, path: Path, options: PredictOptions) -> Predictions:
-    """The file is read as an upload is, and its cells as the training file's were."""
-    model_id, model = open_model(service, model_id)
-    like = training_file_reading(service, model_id)
-    cells = read_cells(path, options.layout(), service.settings, like, model.header.target.name)
-    predicted = _predict(service, model_id, model, cells, options.threshold)
-    return predicted.model_copy(update={"warnings": cells.warnings + predicted.warnings})
+def count_rows(table: Table) -> int:
+    return len(table) if isinstance(table, list) else max(map(len, table.values()), default=0)
 
 
-def _predict(
-    service: Service, model_id: str, model: Model, table: Any, threshold: float | None
-) -> Predictions:
-    n_rows = len(table) if isinstance(table, list) else max(map(len, table.values()), default=0)
-    if n_rows > service.settings.max_predict_rows:
+def check_row_count(n_rows: int, settings: Settings, limit: str = "max_predict_rows") -> None:
+    if n_rows > getattr(settings, limit):
         raise TooLarge(
             "too_many_rows",
-            f"{n_rows:,} rows are past {service.settings.describe('max_predict_rows')} for one "
-            "call. Send them in parts.",
+            f"{n_rows:,} rows are past {settings.describe(limit)} for one call. Send them in "
+            "parts.",
         )
-    decision = model.header.decision.at(threshold)
-    probabilities, warnings = model.probabilities(table)
-    return Predictions.model_construct(
-        model_id=model_id,
-        classes=model.classes,
-        predictions=model.classes_[decision.decide(probabilities)].tolist(),
-        probabilities=probabilities.tolist(),
-        positive_label=model.positive_label,
-        threshold=decision.threshold,
-        warnings=warnings,
-    )
+
+
+def from_table(model: Model, table: Table, options: CallOptions, settings: Settings) -> Answer:
+    n_rows = count_rows(table)
+    check_row_count(n_rows, settings)
+    if options.explain:
+        check_row_count(n_rows, settings, "max_explained_rows")
+    decision = model.header.decision.at(options.threshold)
+    bad_rows: BadRows | None = {} if options.on_error == "skip" else None
+    values, warnings = model.reader.read(table, bad_rows)
+    probabilities = model.predict_values(values)
+    labels = model.classes_[decision.decide(probabilities)].tolist()
+    answer = Answer(labels, probabilities, decision.threshold, warnings)
+    if options.id_column is not None:
+        answer.ids = _ids(table, options.id_column, model)
+    if options.explain:
+        answer.explanations = _explain(model, values, decision, settings)
+    if bad_rows is not None:
+        answer.errors = [bad_rows[row] for row in sorted(bad_rows)]
+    return answer
+
+
+def from_file(loaded: Loaded, path: Path, options: PredictOptions, settings: Settings) -> Answer:
+    """The file is read as an upload is, and its cells as the training file's were."""
+    model = loaded.model
+    cells = read_cells(path, options.layout(), settings, loaded.reading, model.header.target.name)
+    answer = from_table(model, cells, options, settings)
+    answer.warnings[:0] = cells.warnings
+    return answer
+
+
+def _ids(table: Table, name: str, model: Model) -> list[Any]:
+    """A row that lacks the column has the id null, as long as some row has it."""
+    if isinstance(table, list):
+        if table and not any(name in row for row in table):
+            raise unknown_column("id_column", name, table[0])
+        return [row.get(name) for row in table]
+    if name not in table:
+        raise unknown_column("id_column", name, table)
+    return list(find_columns(table, [model.reader.names[0], name])[1])
+
+
+def _explain(model: Model, values: Floats, decision: Decision, settings: Settings) -> list[bytes]:
+    def as_json(some: Floats) -> list[bytes]:
+        return [one.model_dump_json().encode() for one in model.explain_values(some, decision)]
+
+    # The first shows how large they are, before the memory is spent.
+    first = as_json(values[:1])
+    _check_size(first * len(values), settings)
+    explanations = first + as_json(values[1:])
+    _check_size(explanations, settings)
+    return explanations
+
+
+def _check_size(explanations: Sequence[bytes], settings: Settings) -> None:
+    if len(explanations) > 1 and sum(map(len, explanations)) > settings.max_json_bytes:
+        raise TooLarge(
+            "explanations_too_large",
+            f"Explaining {len(explanations):,} rows would take more bytes than "
+            f"{settings.describe('max_json_bytes')}. Send fewer rows at a time.",
+        )

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from foldwise.operations.cache import Cache
+from foldwise.operations.model_cache import ModelCache, open_model_cache
 from foldwise.settings import Settings
 from foldwise.store import blobs, queue
 from foldwise.store.database import Database
@@ -13,11 +14,12 @@ from foldwise.store.opening import open_database
 
 @dataclass(frozen=True)
 class Service:
-    """One process's settings, database and cache."""
+    """One process's settings, database and caches."""
 
     settings: Settings
     database: Database
     cache: Cache
+    models: ModelCache
 
     def check_database(self) -> None:
         """Raises `Unavailable` if it cannot be read."""
@@ -34,4 +36,5 @@ def open_service(settings: Settings) -> Iterator[Service]:
             with database.write() as connection:
                 queue.recover(connection, queue.IS_RUNNING)
             blobs.sweep(database, older_than_seconds=0)
-        yield Service(settings, database, Cache(settings.cache_mb * 2**20))
+        with open_model_cache(database, settings.model_cache_mb * 2**20) as models:
+            yield Service(settings, database, Cache(settings.cache_mb * 2**20), models)

@@ -1,54 +1,57 @@
 """Finding a model's input columns in whatever form of table a caller has, and coding them."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from types import NoneType
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from foldwise.cells.coder import UNSEEN, Coder
+from foldwise.cells.coder import Coder
+from foldwise.cells.columnar import FEW
 from foldwise.contract.base import Notice
+from foldwise.contract.models import RowError
 from foldwise.errors import InvalidInput, nearest, quoted
 from foldwise.ml.compiled.layout import Floats
+from foldwise.ml.preparation.profile import InputProfile
+from foldwise.ml.preparation.unusual import warn_of_unusual
 
 Cells = pl.Series | Sequence[object]
+BadRows = dict[int, RowError]
+"""The first fault of each row that has one. Where it is None, any fault refuses the table."""
 
 
-def encode_table(table: Any, coders: Sequence[Coder]) -> tuple[list[Floats], list[Notice]]:
-    """Code a frame, a dict of columns or a list of dicts. Warns of unseen categories."""
+def encode_table(
+    table: Any,
+    coders: Sequence[Coder],
+    profiles: Mapping[str, InputProfile] | None = None,
+    bad_rows: BadRows | None = None,
+) -> tuple[list[Floats], list[Notice]]:
+    """Code a frame, a dict of columns or a list of dicts, with warnings of unusual cells."""
     names = [coder.name for coder in coders]
-    found = _from_rows(table, names) if isinstance(table, list) else _from_columns(table, names)
-    columns, warnings = [], []
-    for coder, cells in zip(coders, found, strict=True):
-        column = coder.encode(cells) if isinstance(cells, pl.Series) else coder.encode_values(cells)
-        columns.append(column)
-        if coder.type == "categorical" and (unseen := np.flatnonzero(column == UNSEEN)).size:
-            detail = (
-                f"Column {quoted(coder.name)} has a category that training did not, such as "
-                f"{quoted(cells[int(unseen[0])])} in row {unseen[0]}; rows affected: "
-                f"{len(unseen):,}. They are predicted without what it might tell."
-            )
-            warnings.append(Notice(code="unseen_category", detail=detail, columns=[coder.name]))
+    is_rows = isinstance(table, list)
+    found = _from_rows(table, names, bad_rows) if is_rows else find_columns(table, names)
+    columns = [_encode(coder, cells, bad_rows) for coder, cells in zip(coders, found, strict=True)]
+    warnings = []
+    for coder, cells, column in zip(coders, found, columns, strict=True):
+        if bad_rows:
+            column[list(bad_rows)] = np.nan
+        warnings += warn_of_unusual(coder, (profiles or {}).get(coder.name), cells, column)
     return columns, warnings
 
 
-def _from_rows(rows: list[Any], names: Sequence[str]) -> list[Cells]:
-    try:
-        return [[row[name] for row in rows] for name in names]
-    except KeyError:
-        keys = [_keys(row, names, f"Row {index}") for index, row in enumerate(rows)]
-        cells = [[row[key] for key in own] for row, own in zip(rows, keys, strict=True)]
-        return list(zip(*cells, strict=True))
-    except TypeError:
-        raise _not_a_table(rows[0]) from None
-
-
-def _from_columns(table: Any, names: Sequence[str]) -> list[Cells]:
+def find_columns(table: Any, names: Sequence[str]) -> list[Cells]:
+    """The named columns of a frame or a dict. Short ones are lists."""
     if isinstance(table, pl.DataFrame):
         table = table.to_dict()
     elif not hasattr(table, "keys"):
         raise _not_a_table(table)
-    columns = [_cells(table[key]) for key in _keys(table, names, "The table")]
+    keys = _keys(table)
+    for name in names:
+        if name not in keys:
+            raise _lacks("The table", name, _remedy(name, keys, names))
+    columns = [_cells(table[keys[name]]) for name in names]
     for name, cells in zip(names, columns, strict=True):
         if len(cells) != len(columns[0]):
             raise InvalidInput(
@@ -59,33 +62,96 @@ def _from_columns(table: Any, names: Sequence[str]) -> list[Cells]:
     return columns
 
 
-def _keys(table: Mapping[Any, Any], names: Collection[str], subject: str) -> list[Any]:
+def _encode(coder: Coder, cells: Cells, bad_rows: BadRows | None) -> Floats:
+    try:
+        return _encode_all(coder, cells)
+    except InvalidInput:
+        if bad_rows is None:
+            raise
+    values = list(cells)
+    for row, refusal in coder.refusals(values):
+        _note(bad_rows, row, coder.name, refusal)
+        values[row] = None
+    return coder.encode_values(values)
+
+
+def _encode_all(coder: Coder, cells: Cells) -> Floats:
+    if isinstance(cells, pl.Series):
+        return coder.encode(cells)
+    is_written = len(cells) > FEW and coder.reads != "categorical" and isinstance(cells[0], str)
+    if is_written and set(map(type, cells)) <= {str, NoneType}:
+        return coder.encode(pl.Series(cells, dtype=pl.String))
+    return coder.encode_values(cells)
+
+
+def _from_rows(rows: list[Any], names: Sequence[str], bad_rows: BadRows | None) -> list[Cells]:
+    try:
+        with suppress(KeyError):
+            return [[row[name] for row in rows] for name in names]
+        return _from_uneven_rows(rows, names, bad_rows)
+    except (TypeError, IndexError):
+        raise _not_a_table(next(row for row in rows if not isinstance(row, Mapping))) from None
+
+
+def _from_uneven_rows(
+    rows: list[Any], names: Sequence[str], bad_rows: BadRows | None
+) -> list[Cells]:
+    """For rows whose keys are padded, or that lack a feature."""
+    cells: list[list[object]] = []
+    remedies: dict[str, str] = {}  # Looking for a near name is slow.
+    for index, row in enumerate(rows):
+        keys = _keys(row)
+        lacking = next((name for name in names if name not in keys), None)
+        if lacking is None:
+            cells.append([row[keys[name]] for name in names])
+            continue
+        if lacking not in remedies:
+            remedies[lacking] = _remedy(lacking, keys, names)
+        _note(bad_rows, index, lacking, _lacks(f"Row {index}", lacking, remedies[lacking]))
+        cells.append([None] * len(names))
+    return list(zip(*cells, strict=True))
+
+
+def _note(bad_rows: BadRows | None, row: int, column: str, refusal: InvalidInput) -> None:
+    if bad_rows is None:
+        raise refusal
+    if row not in bad_rows:
+        bad_rows[row] = RowError(row=row, column=column, code=refusal.code, detail=refusal.detail)
+
+
+def _keys(table: Mapping[Any, Any]) -> dict[Any, Any]:
     """The key under which `table` has each name. As in an upload, padding does not count."""
-    keys = {str(key).strip(): key for key in table} | {key: key for key in table}
-    for name in names:
-        if name not in keys:
-            others = [key for key in keys if isinstance(key, str) and key not in names]
-            near = nearest(name, others)
-            fix = f"If {quoted(near)} is meant, rename it" if near else "Send null if it is unknown"
-            raise InvalidInput(
-                "missing_feature", f"{subject} lacks the feature {quoted(name)}. {fix}."
-            )
-    return [keys[name] for name in names]
+    keys = list(table)
+    return {str(key).strip(): key for key in keys} | {key: key for key in keys}
+
+
+def _remedy(name: str, keys: Collection[Any], names: Collection[str]) -> str:
+    wanted = set(names)
+    near = nearest(name, [key for key in keys if isinstance(key, str) and key not in wanted])
+    return f"If {quoted(near)} is meant, rename it" if near else "Send null if it is unknown"
+
+
+def _lacks(subject: str, name: str, remedy: str) -> InvalidInput:
+    return InvalidInput("missing_feature", f"{subject} lacks the feature {quoted(name)}. {remedy}.")
 
 
 def _cells(column: Any) -> Cells:
-    if isinstance(column, pl.Series | list):
+    if isinstance(column, list):
         return column
+    if isinstance(column, pl.Series):
+        return column.to_list() if len(column) <= FEW else column
     if getattr(column, "ndim", 1) != 1:
         raise InvalidInput("duplicate_column", "Two columns have one name. Rename one of them.")
     # From pandas without importing it, and without pyarrow, which polars would need.
-    if isinstance(getattr(column, "dtype", None), np.dtype) and column.dtype.kind in "biuf":
-        return pl.Series(np.asarray(column))
+    array = getattr(column, "values", column) if hasattr(column, "isna") else column
+    if isinstance(array, np.ndarray) and array.dtype.kind in "biuf":
+        return array.tolist() if len(array) <= FEW else pl.Series(array)
     if not hasattr(column, "isna"):
         return list(column)
+    if column.dtype.name == "str":  # Its gaps are NaN, which is missing as it stands.
+        return np.asarray(array, dtype=object).tolist()  # type: ignore[no-any-return]
     values: list[object] = column.to_numpy(dtype=object, na_value=None, copy=True).tolist()
-    is_text = column.dtype.name in ("str", "string")
-    return pl.Series(values, dtype=pl.String) if is_text else values
+    return values
 
 
 def _not_a_table(thing: object) -> InvalidInput:

@@ -52,6 +52,11 @@ def to_features(coders: Sequence[Coder], columns: Sequence[Floats]) -> Features:
     return Features(features, is_categorical)
 
 
+def feature_values(coders: Sequence[Coder], coded: Floats) -> Floats:
+    """From (rows, inputs) to (rows, features)."""
+    return to_features(coders, list(coded.T)).values
+
+
 def feature_owners(coders: Sequence[Coder]) -> Integers:
     """For each feature, the place of the input that it comes from."""
     widths = [len(DATE_PARTS) if coder.type == "datetime" else 1 for coder in coders]

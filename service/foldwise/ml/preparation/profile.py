@@ -19,7 +19,7 @@ class InputProfile(BaseModel):
 
     low: float
     high: float
-    typical: float
+    typical: float  # The median, or the commonest category, of a few hundred rows.
 
 
 def profile_inputs(coders: Sequence[Coder], values: Floats) -> dict[str, InputProfile]:
@@ -28,6 +28,9 @@ def profile_inputs(coders: Sequence[Coder], values: Floats) -> dict[str, InputPr
     lows, highs = np.fmin.reduce(values)[firsts], np.fmax.reduce(values)[firsts]
     some = np.sort(values[:: len(values) // ROWS_FOR_TYPICAL + 1, firsts], axis=0)
     middles = some[(~np.isnan(some)).sum(axis=0) // 2, np.arange(len(coders))]
+    for place, coder in enumerate(coders):
+        if coder.type == "categorical" and len(codes := some[some[:, place] >= 0, place]):
+            middles[place] = np.bincount(codes.astype(np.int64)).argmax()
     return {
         coder.name: InputProfile(low=low, high=high, typical=typical)
         for coder, low, high, typical in zip(

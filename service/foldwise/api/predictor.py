@@ -1,0 +1,63 @@
+"""Where a predict call's work is done: on the event loop if it is quick, else on a thread."""
+
+import asyncio
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
+from typing import TypeVar
+
+from fastapi.concurrency import run_in_threadpool
+
+from foldwise.api.answers import predictions_json
+from foldwise.api.tables import SHORT_BYTES, read_table
+from foldwise.contract.models import CallOptions
+from foldwise.operations import predict
+from foldwise.operations.loaded import Loaded
+from foldwise.operations.predict import Answer, Table
+from foldwise.operations.service import Service
+
+Result = TypeVar("Result")
+Reader = Callable[[], tuple[Table, CallOptions]]
+
+
+class Predictor:
+    """One for each process. It is called from the event loop only."""
+
+    def __init__(self, service: Service) -> None:
+        self.settings = service.settings
+        self.models = service.models
+        self._opening: dict[tuple[str, int], asyncio.Task[Loaded]] = {}
+        # Two pools of their own, so that batches hold up neither short calls nor other routes.
+        n_threads = max(2, os.cpu_count() or 1)
+        self._for_short = ThreadPoolExecutor(n_threads, "predict")
+        self._for_long = ThreadPoolExecutor(n_threads, "predict-batch")
+
+    async def model(self, name: str) -> Loaded:
+        """However many calls wait for a model, they take one thread."""
+        if loaded := self.models.at_hand(name):
+            return loaded
+        key = name, self.models.era  # A look-up that began before a change is not joined after it.
+        if key not in self._opening:
+            self._opening[key] = asyncio.create_task(run_in_threadpool(self.models.open, name))
+            self._opening[key].add_done_callback(lambda _: self._opening.pop(key))
+        return await asyncio.shield(self._opening[key])
+
+    async def answer_json(self, loaded: Loaded, text: bytes, query: CallOptions) -> bytes:
+        read = partial(read_table, text, loaded.model.reader.names, query)
+        return await self.answer(loaded, len(text), read, predictions_json)
+
+    async def answer(
+        self, loaded: Loaded, size: int, read: Reader, write: Callable[[Loaded, Answer], Result]
+    ) -> Result:
+        """Read a body of `size` bytes, predict its table, and write the answer."""
+
+        def finish(table: Table, options: CallOptions) -> Result:
+            return write(loaded, predict.from_table(loaded.model, table, options, self.settings))
+
+        if size > SHORT_BYTES:
+            return await asyncio.wrap_future(self._for_long.submit(lambda: finish(*read())))
+        table, options = read()
+        if options.explain or predict.count_rows(table) > loaded.quick_rows:
+            return await asyncio.wrap_future(self._for_short.submit(finish, table, options))
+        return finish(table, options)

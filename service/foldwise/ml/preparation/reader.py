@@ -1,0 +1,63 @@
+"""From a caller's table to a model's features: row by row if it is short, else by columns."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from operator import call, gt, lt
+from typing import Any
+
+import numpy as np
+
+from foldwise.cells.coder import Coder
+from foldwise.contract.base import Notice
+from foldwise.ml.compiled.layout import Floats
+from foldwise.ml.preparation.frames import BadRows, encode_table, find_columns
+from foldwise.ml.preparation.inputs import feature_values, to_features
+from foldwise.ml.preparation.profile import InputProfile
+from foldwise.ml.preparation.unusual import usual_range
+
+FEW_ROWS = 32
+"""Up to here, a Python call for each cell costs less than numpy's calls for each column."""
+
+
+class TableReader:
+    """Reads tables for one model. Types come from its coders, never from the table."""
+
+    def __init__(self, coders: Sequence[Coder], profiles: Mapping[str, InputProfile]) -> None:
+        self.names = tuple(coder.name for coder in coders)
+        self._coders, self._profiles = coders, profiles
+        self._readers = [coder.read for coder in coders]
+        ranges = [usual_range(coder, profiles.get(coder.name)) for coder in coders]
+        self._lows, self._highs = [low for low, _ in ranges], [high for _, high in ranges]
+        self._has_dates = any(coder.type == "datetime" for coder in coders)
+
+    def read(self, table: Any, bad_rows: BadRows | None = None) -> tuple[Floats, list[Notice]]:
+        """(rows, features), and any warnings. Rows that are noted in `bad_rows` are left out."""
+        if not isinstance(table, list):
+            table = dict(zip(self.names, find_columns(table, self.names), strict=True))
+        values = self.by_rows(table)
+        return self.by_columns(table, bad_rows) if values is None else (values, [])
+
+    def by_columns(
+        self, table: Any, bad_rows: BadRows | None = None
+    ) -> tuple[Floats, list[Notice]]:
+        columns, warnings = encode_table(table, self._coders, self._profiles, bad_rows)
+        values = to_features(self._coders, columns).values
+        return np.delete(values, list(bad_rows), axis=0) if bad_rows else values, warnings
+
+    def by_rows(self, table: list[Any] | dict[str, Any]) -> Floats | None:
+        """The features of a few rows, or None if there are more or there is anything to report."""
+        rows: Iterable[Iterable[object]]
+        if isinstance(table, list):
+            n_rows, rows = len(table), (map(row.__getitem__, self.names) for row in table)
+        else:
+            n_rows, rows = len(table[self.names[0]]), zip(*table.values(), strict=True)
+        if not 0 < n_rows <= FEW_ROWS:
+            return None
+        try:
+            coded = [list(map(call, self._readers, cells)) for cells in rows]
+        except (LookupError, TypeError, ValueError, AttributeError):
+            return None
+        for row in coded:
+            if any(map(lt, row, self._lows)) or any(map(gt, row, self._highs)):
+                return None
+        values = np.array(coded)
+        return feature_values(self._coders, values) if self._has_dates else values
