@@ -1,0 +1,1 @@
+"""The densities of Gaussian mixtures."""
