@@ -64,11 +64,11 @@ def lift_curves(tested: OutOfFold, classes: Sequence[Label], max_points: int) ->
     """Each class against the rest, from the likeliest rows to all of them."""
     curves = []
     for place, label in enumerate(classes):
-        cuts, hits, false_alarms = (array[1:] for array in _passing(tested, place))
+        cuts, hits, false_alarms = _passing(tested, place)
         points: Points = [], [], []
         if hits[-1]:
             taken = (hits + false_alarms) / len(tested.actual)
-            points = _thin(taken, hits / hits[-1], cuts, max_points)
+            points = _thin(taken[1:], hits[1:] / hits[-1], cuts[1:], max_points)
         fraction, gain, thresholds = points
         lift = np.divide(gain, fraction).tolist()
         curves.append(

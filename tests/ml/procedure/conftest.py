@@ -1,0 +1,1 @@
+from tests.ml.procedure.spy import fits  # noqa: F401
