@@ -2,30 +2,65 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from foldwise.contract.kernels import KernelParams
+from foldwise.ml.compiled.kernels import values
+from foldwise.ml.compiled.kernels.lanes import DOUBLES
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.preparation.vectors import Vectors
 
 BLOCK_BYTES = 8 * 2**20
+_CURVES = {
+    "linear": values.POWER,
+    "polynomial": values.POWER,
+    "sigmoid": values.SIGMOID,
+    "rbf": values.GAUSSIAN,
+    "exponential": values.EXPONENTIAL,
+    "laplacian": values.EXPONENTIAL,
+    "rational_quadratic": values.RATIONAL,
+}
+
+
+def round_up(count: Any, multiple: int) -> Any:
+    return -(-count // multiple) * multiple
+
+
+def is_over_dot_products(name: str) -> bool:
+    """The other kernels are over distances."""
+    return _CURVES[name] <= values.SIGMOID
+
+
+def packed(points: Vectors, dtype: DTypeLike = np.float64) -> NDArray[Any]:
+    """(rows, numbers + codes + 1), as compiled code reads points."""
+    n_rows, n_numbers = points.numbers.shape
+    rows = np.empty((n_rows, n_numbers + points.hot.shape[1] + 1), dtype)
+    values.pack(np.ascontiguousarray(points.numbers), np.ascontiguousarray(points.hot), rows)
+    return rows
 
 
 @dataclass(frozen=True)
 class Anchors:
     """Points that many others are compared with, laid out for that. A model can store them."""
 
-    numbers: Floats
-    hot: NDArray[np.int32]
+    panels: Floats  # (panels, packed columns, lanes)
+    count: Integers  # ()
 
     @classmethod
-    def of(cls, points: Vectors) -> "Anchors":
-        return cls(points.numbers, points.hot)
+    def of(cls, points: "Vectors | Anchors") -> "Anchors":
+        if isinstance(points, Anchors):
+            return points
+        rows = packed(points)
+        panels = np.empty((round_up(len(rows), DOUBLES) // DOUBLES, rows.shape[1], DOUBLES))
+        values.lay_panels(rows, np.arange(len(rows)), panels)
+        return cls(panels, np.array(len(rows)))
 
     def __len__(self) -> int:
-        return len(self.numbers)
+        return int(self.count)
 
 
 @dataclass(frozen=True)
@@ -39,24 +74,27 @@ class Kernel:
     def name(self) -> str:
         return str(self.named)
 
+    @cached_property
+    def curve(self) -> values.Curve:
+        """As compiled code reads it."""
+        gamma, coef0, degree = self.constants.tolist()
+        if self.name == "linear":
+            gamma, degree = 1.0, 1
+        return _CURVES[self.name], gamma, coef0, int(degree)
+
     def matrix(self, left: Vectors, right: Vectors | Anchors) -> Floats:
-        """(left, right)."""
-        n_left, n_right = len(left.numbers), len(right.numbers)
-        matches = np.zeros((n_left, n_right))
-        for ours, theirs in zip(left.hot.T, right.hot.T, strict=True):
-            matches += (ours[:, None] == theirs) & (theirs >= 0)
-        if self.name in ("linear", "polynomial", "sigmoid"):
-            return self._finish(left.numbers @ right.numbers.T + matches)
-        squares = (left.hot >= 0).sum(axis=1)[:, None] + (right.hot >= 0).sum(axis=1) - 2 * matches
-        for ours, theirs in zip(left.numbers.T, right.numbers.T, strict=True):
-            squares += (ours[:, None] - theirs) ** 2
-        return self._finish(squares)
+        """(left, right). Its rows may have gaps between them in memory."""
+        right, (n_rows, n_numbers) = Anchors.of(right), left.numbers.shape
+        matrix = np.empty((round_up(n_rows, values.BLOCK), round_up(len(right), DOUBLES)))
+        values.fill_matrix(packed(left), n_numbers, self.curve, right.panels, matrix.reshape(-1))
+        return matrix[:n_rows, : len(right)]
 
     def blocks(
         self, left: Vectors, right: Vectors | Anchors, budget: int = BLOCK_BYTES
     ) -> Iterator[tuple[slice, Floats]]:
-        """The matrix, some rows at a time, each block within `budget` bytes."""
-        height = max(1, budget // (8 * max(1, len(right.numbers))))
+        """The matrix, some rows at a time, each block within about `budget` bytes."""
+        right = Anchors.of(right)
+        height = max(1, budget // (8 * max(1, len(right))))
         for start in range(0, len(left.numbers), height):
             rows = slice(start, start + height)
             yield rows, self.matrix(left.take(rows), right)
@@ -70,21 +108,12 @@ class Kernel:
 
     def diagonal(self, points: Vectors) -> Floats:
         """Each point's value with itself."""
-        if self.name in ("linear", "polynomial", "sigmoid"):
-            return self._finish(_squared_norms(points))
-        return np.ones(len(points.numbers))
-
-    def _finish(self, base: Floats) -> Floats:
-        gamma, coef0, degree = self.constants
-        with np.errstate(over="ignore"):
-            values = {
-                "linear": lambda: base + coef0,
-                "polynomial": lambda: (gamma * base + coef0) ** int(degree),
-                "sigmoid": lambda: np.tanh(gamma * base + coef0),
-                "rbf": lambda: np.exp(-gamma * base),
-                "rational_quadratic": lambda: coef0 / (base + coef0),
-            }.get(self.name, lambda: np.exp(-gamma * np.sqrt(base)))()
-        return np.clip(values, -1e150, 1e150)
+        n_rows = len(points.numbers)
+        diagonal = np.zeros(round_up(n_rows, DOUBLES))
+        if is_over_dot_products(self.name):
+            diagonal[:n_rows] = squared_norms(points)
+        values.bend_all(diagonal, n_rows, self.curve, diagonal)
+        return diagonal[:n_rows]
 
 
 def fit_kernel(params: KernelParams, points: Vectors) -> Kernel:
@@ -104,13 +133,15 @@ def fit_kernel(params: KernelParams, points: Vectors) -> Kernel:
 def _default_gamma(name: str, points: Vectors) -> float:
     """It brings what it multiplies to about 1. For n scaled numbers, rbf's is 1 / n."""
     if name in ("polynomial", "sigmoid"):
-        size = _squared_norms(points).mean()
+        size = squared_norms(points).mean()
     else:
-        shares: Integers = np.bincount(points.hot[points.hot >= 0]) / len(points.hot)
+        shares = np.bincount(points.hot[points.hot >= 0]) / len(points.hot)
         size = points.numbers.var(axis=0).sum() + (shares * (1 - shares)).sum()
     size = size if size > 1e-200 else 1.0
     return float(size**-0.5 if name in ("exponential", "laplacian") else 1 / size)
 
 
-def _squared_norms(points: Vectors) -> Floats:
-    return np.einsum("ij,ij->i", points.numbers, points.numbers) + (points.hot >= 0).sum(axis=1)
+def squared_norms(points: Vectors) -> Floats:
+    norms: Floats = np.einsum("ij,ij->i", points.numbers, points.numbers)
+    norms += (points.hot >= 0).sum(axis=1)
+    return norms

@@ -1,0 +1,1 @@
+"""Loops for the linear SVM."""
