@@ -8,6 +8,8 @@ from foldwise.contract.base import Request
 from foldwise.contract.structure.bayes import BayesStructure
 from foldwise.contract.structure.boosting import BoostingStructure
 from foldwise.contract.structure.linear import LinearStructure
+from foldwise.contract.structure.mixture import MixtureStructure
+from foldwise.contract.structure.neighbours import NeighboursStructure
 from foldwise.contract.structure.trees import ForestStructure, RulesStructure, TreeStructure
 
 
@@ -29,5 +31,7 @@ AnyStructure = (
     | LinearStructure
     | RulesStructure
     | BayesStructure
+    | MixtureStructure
+    | NeighboursStructure
 )
 Structure = Annotated[AnyStructure, Field(discriminator="kind")]

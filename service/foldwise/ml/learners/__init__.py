@@ -10,6 +10,8 @@ from foldwise.ml.learners.bayes.naive_bayes import NaiveBayes
 from foldwise.ml.learners.boosting.gradient_boosting import GradientBoosting
 from foldwise.ml.learners.logistic.logistic_regression import LogisticRegression
 from foldwise.ml.learners.majority import Majority
+from foldwise.ml.learners.mixture.gmm import Gmm
+from foldwise.ml.learners.neighbours.knn import Knn
 from foldwise.ml.learners.rules.covering_rules import CoveringRules
 from foldwise.ml.learners.rules.tree_rules import TreeRules
 from foldwise.ml.learners.trees.decision_tree import DecisionTree
@@ -18,6 +20,8 @@ from foldwise.ml.learners.trees.random_forest import RandomForest
 _ALL: list[Learner[Any]] = [
     Majority(),
     NaiveBayes(),
+    Gmm(),
+    Knn(),
     DecisionTree(),
     TreeRules(),
     CoveringRules(),
