@@ -11,9 +11,8 @@ import numpy as np
 
 from foldwise.ml.compiled.kernels.state import TOLERANCE
 from foldwise.ml.compiled.layout import Floats
-from foldwise.ml.compiled.linear.products import add_hot_moments
+from foldwise.ml.compiled.linear.products import add_hot_moments, add_hot_scores, add_hot_sums
 from foldwise.ml.compiled.svm.hinge import best_length
-from foldwise.ml.learners.logistic.loss import add_sums, linear_scores
 from foldwise.ml.preparation.vectors import Vectors
 
 SHARPNESSES = 4.0 ** np.arange(7)
@@ -31,15 +30,17 @@ class Plane(NamedTuple):
 
 
 def decisions(points: Vectors, weights: Floats) -> Floats:
-    values: Floats = linear_scores(points, weights[None])[0]
+    first = points.numbers.shape[1]
+    values: Floats = points.numbers @ weights[:first] + weights[-1]
+    add_hot_scores(points.hot, first, weights[None], values[None])
     return values
 
 
 def weighted_sum(points: Vectors, amounts: Floats) -> Floats:
     """(dimensions + 1,), ending with the sum of the amounts."""
-    sums = np.zeros((1, points.numbers.shape[1] + points.n_hot + 1))
-    add_sums(points, amounts[None], sums)
-    return sums.ravel()
+    sums = np.concatenate([amounts @ points.numbers, np.zeros(points.n_hot), [amounts.sum()]])
+    add_hot_sums(points.hot, points.numbers.shape[1], amounts[None], sums[None])
+    return sums
 
 
 def fit_plane(points: Vectors, signs: Floats, limits: Floats) -> Plane:
@@ -82,7 +83,7 @@ def _minimise(
 
 
 def _solve(free: Vectors, stiffness: Floats, typical: float, downhill: Floats) -> Floats:
-    """The Newton step. With no row on the margin the intercept has no curvature, so is lent some."""
+    """The Newton step. With no row on the margin, the intercept is lent some curvature."""
     own = np.append(np.ones(len(downhill) - 1), 0.0 if len(stiffness) else typical)
     if len(downhill) > WIDEST_SYSTEM:
         return _conjugate_gradients(free, stiffness, own, downhill)

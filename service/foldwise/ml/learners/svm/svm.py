@@ -114,7 +114,7 @@ def _solve(
             raise InvalidInput(
                 "not_separable",
                 f"The {params.kernel} kernel cannot separate the classes, or only by a margin too "
-                "thin to compute. Leave `hard_margin` out, and use a large `C` for nearly the same.",
+                "thin to compute. Leave `hard_margin` out, and use a large `C`.",
             )
         if not gap < TOLERANCE:
             train.notes.add(_not_converged(params))
