@@ -11,8 +11,9 @@ import numpy as np
 
 from foldwise.ml.compiled.kernels.state import TOLERANCE
 from foldwise.ml.compiled.layout import Floats
-from foldwise.ml.compiled.linear.products import add_hot_moments, add_hot_scores, add_hot_sums
+from foldwise.ml.compiled.linear.products import add_hot_scores, add_hot_sums
 from foldwise.ml.compiled.svm.hinge import best_length
+from foldwise.ml.compiled.svm.moments import add_hot_moments
 from foldwise.ml.preparation.vectors import Vectors
 
 SHARPNESSES = 4.0 ** np.arange(7)
