@@ -26,7 +26,9 @@ def test_it_is_as_accurate_as_scikit_learns_and_weighs_features_alike():
     accuracy = (ours.predict(values[1000:].copy()).argmax(axis=1) == labels[1000:]).mean()
     assert accuracy == pytest.approx(theirs.score(values[1000:], labels[1000:]), abs=0.015)
     assert len(ours.nodes) == pytest.approx(sum(t.tree_.node_count for t in theirs), rel=0.03)
-    assert_allclose(importances(ours.trees, 10, 64) / 100, theirs.feature_importances_, atol=0.01)
+    assert_allclose(
+        importances(ours.trees, ours.weights, 64) / 100, theirs.feature_importances_, atol=0.01
+    )
 
 
 def test_each_feature_is_drawn_equally_often():

@@ -34,7 +34,7 @@ def leaves(tree):
 
 
 def errors(tree):
-    return summarise(tree.trees, 2).errors
+    return summarise(tree.trees, tree.weights).errors
 
 
 @pytest.fixture(params=itertools.product(range(4), ["subset", "multiway"]), ids=str)
@@ -61,9 +61,11 @@ def test_pessimistic_pruning_keeps_the_subtree_with_the_lowest_bound(case):
     train, options = case
     full = fit("decision_tree", train, pruning="none", **options)
     pruned = fit("decision_tree", train, pruning="pessimistic", confidence=0.25, **options)
-    bounds = pessimistic_costs(full.trees, 2, 0.25)
+    bounds = pessimistic_costs(full.trees, full.weights, 0.25)
     lowest = min(bounds[ends].sum() for ends in subtrees(full))
-    assert pessimistic_costs(pruned.trees, 2, 0.25)[leaves(pruned)].sum() == pytest.approx(lowest)
+    assert pessimistic_costs(pruned.trees, pruned.weights, 0.25)[
+        leaves(pruned)
+    ].sum() == pytest.approx(lowest)
     # The normal approximation stays near the exact binomial bound.
     size, wrong = full.nodes["size"], errors(full)
     assert bounds == pytest.approx(size * beta.ppf(0.75, wrong + 1, size - wrong), abs=0.15)

@@ -150,7 +150,9 @@ def test_a_tree_without_ties_is_scikit_learns(criterion, n_rows):
     theirs = DecisionTreeClassifier(**options).fit(values, labels)
     assert_allclose(ours.predict(values), theirs.predict_proba(values))
     if criterion == "gini":
-        assert_allclose(importances(ours.trees, 3, 4), theirs.feature_importances_, atol=1e-12)
+        assert_allclose(
+            importances(ours.trees, ours.weights, 4), theirs.feature_importances_, atol=1e-12
+        )
 
 
 @pytest.mark.parametrize("n_cuts", [1, 3, 7])

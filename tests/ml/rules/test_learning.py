@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from foldwise.ml.compiled.rules.thirds import draw_third
 from foldwise.ml.learners import LEARNERS
 from foldwise.ml.learners.rules.coverage import Coverage, as_rows
 from foldwise.ml.learners.rules.dropping import drop_conditions
 from foldwise.ml.learners.rules.rule import Rule
+from foldwise.ml.learners.rules.thirds import Thirds
 from foldwise.ml.structure.clause import Clause
 from foldwise.ml.threads import ONE_THREAD
 from tests.ml.rules.samples import (
@@ -147,9 +147,7 @@ def test_the_pruning_rows_are_a_third_of_each_class():
     coverage, rows = Coverage(sample_of([labels], labels)), as_rows(np.arange(len(labels)) % 2 == 0)
     draws = set()
     for seed in range(5):
-        drawn = np.zeros_like(coverage.bits(rows))
-        draw_third(coverage.bits(rows), labels, seed, np.zeros(3, np.int64), drawn)
-        prune = int.from_bytes(drawn.data, "little")
+        prune = Thirds(coverage, seed).draw(rows, 1)
         assert prune & rows == prune
         assert coverage.counts(prune).tolist() == [0, 10, 100]
         draws.add(prune)

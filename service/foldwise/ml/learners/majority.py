@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from foldwise.contract.explanations import Contributions
 from foldwise.contract.structure import AnyStructure
 from foldwise.contract.structure.bayes import BayesStructure
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.learners.base import Fitted, Learner, Params
+from foldwise.ml.learners.counting import weights_of
 from foldwise.ml.preparation.features import Sample
 from foldwise.ml.structure.naming import Naming
 from foldwise.ml.threads import Threads
@@ -22,7 +24,11 @@ class ClassShares(Fitted):
     shares: Floats
 
     def predict(self, values: Floats) -> Floats:
-        return np.tile(self.shares, (len(values), 1))
+        return self.shares[None].repeat(len(values), axis=0)
+
+    def explain(self, values: Floats, naming: Naming) -> list[Contributions]:
+        only = Contributions(scale="probability", base=self.shares.tolist(), columns=[])
+        return [only] * len(values)
 
     def structure(self, naming: Naming) -> AnyStructure:
         priors = self.shares.tolist()
@@ -37,4 +43,11 @@ class Majority(Learner[MajorityParams]):
     fitted = ClassShares
 
     def fit(self, train: Sample, params: MajorityParams, seed: int, threads: Threads) -> Fitted:
-        return ClassShares(train.class_counts / len(train.rows))
+        masses = train.class_counts * weights_of(train)
+        return ClassShares(masses / masses.sum())
+
+    def predict_left_out(self, train: Sample, params: MajorityParams) -> Floats:
+        weights = weights_of(train)
+        masses = np.tile(train.class_counts, (len(train.rows), 1))
+        masses[np.arange(len(train.rows)), train.labels] -= 1
+        return np.asarray(masses * weights / (masses @ weights)[:, None])

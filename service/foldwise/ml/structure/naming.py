@@ -8,10 +8,11 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter
 
 from foldwise.cells.coder import Coder
 from foldwise.contract.base import Label
-from foldwise.contract.explanations import Contribution, Contributions, Scale
+from foldwise.contract.explanations import Contributions, Scale
 from foldwise.contract.structure.bayes import BayesFeature
 from foldwise.contract.structure.parts import Condition, Feature, Importance, Term, Verdict
 from foldwise.ml.compiled.layout import Floats, Integers
@@ -22,6 +23,7 @@ from foldwise.ml.structure.clause import Clause
 _PLAIN = re.compile(r"\w[\w.\-/]*")
 _KEYWORDS = {"IF", "AND", "OR", "THEN", "ELSE", "IN", "NOT", "IS", "MISSING"}
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_CONTRIBUTIONS = TypeAdapter(list[Contributions])
 
 
 def spell(name: Label) -> str:
@@ -94,19 +96,23 @@ class Naming:
         return [Importance(column=column, importance=value) for column, value in ranked]
 
     def contributions(self, scale: Scale, base: Floats, by_feature: Floats) -> list[Contributions]:
-        """From (classes,) and (rows, features, classes). A date's parts are added up."""
+        """From (classes,) and (rows, features, classes). A date's parts are added up.
+
+        Minus infinity rules a class out, and becomes null.
+        """
         columns = [feature.column for feature in self.features]
         starts = [at for at, name in enumerate(columns) if at == 0 or name != columns[at - 1]]
+        names, stated_base = [columns[at] for at in starts], _stated(base)
         by_column = np.add.reduceat(by_feature, starts, axis=1)
-        order = np.argsort(-np.ptp(by_column, axis=2), axis=1, kind="stable")
-        return [
-            Contributions(
-                scale=scale,
-                base=base.tolist(),
-                columns=[Contribution(column=columns[starts[at]], values=row[at]) for at in ranked],
-            )
-            for row, ranked in zip(by_column.tolist(), order.tolist(), strict=True)
-        ]
+        order = np.argsort(-_spread(by_column[:, :, np.isfinite(base)]), axis=1, kind="stable")
+        return _CONTRIBUTIONS.validate_python(
+            {
+                "scale": scale,
+                "base": stated_base,
+                "columns": [{"column": names[at], "values": row[at]} for at in ranked],
+            }
+            for row, ranked in zip(_stated(by_column), order.tolist(), strict=True)
+        )
 
     def category(self, feature: int, code: int) -> Label:
         return self._categories[self.features[feature].column][code]
@@ -135,6 +141,22 @@ class Naming:
             time = _EPOCH + timedelta(seconds=clause.threshold)
             return {"value": time}, f"{clause.operator} {time.isoformat().replace('+00:00', 'Z')}"
         return {"value": clause.threshold}, f"{clause.operator} {spell_number(clause.threshold)}"
+
+
+def _stated(values: Floats) -> Any:
+    """As nested lists, with None for what JSON has no number for."""
+    is_finite = np.isfinite(values)
+    return (
+        values if is_finite.all() else np.where(is_finite, values.astype(object), np.array(None))
+    ).tolist()
+
+
+def _spread(by_class: Floats) -> Floats:
+    """Between the classes on the last axis. It is infinite if some, not all, are ruled out."""
+    highest, lowest = by_class.max(axis=-1), by_class.min(axis=-1)
+    return np.asarray(
+        np.where(np.isfinite(highest), highest, 0) - np.where(highest > -np.inf, lowest, 0)
+    )
 
 
 def _spell_sum(terms: Sequence[Term]) -> str:

@@ -36,14 +36,15 @@ def search_beam(
             children[place].score, children[place].hits = -np.inf, 0
         for place in range(len(parents)):
             if 0 < parents[place].hits < parents[place].size:
-                members = beam.members[(length - 1) % 2, place, : parents[place].size]
+                members = beam.members[(length - 1) % 2, place, : parents[place].n_rows]
                 _refine(members, parents, place, children, ranked, measure, tally, beam.offer[0])
         if children[0].hits == 0:
             break
         for place in range(len(children)):
             child = children[place]
             if child.hits:
-                above = beam.members[(length - 1) % 2, child.parent, : parents[child.parent].size]
+                n_above = parents[child.parent].n_rows
+                above = beam.members[(length - 1) % 2, child.parent, :n_above]
                 _keep(above, child, ranked.ranks[child.feature], beam.members[length % 2, place])
                 if best[0] == 0 or _merit(child) > _merit(beam.rules[best]):
                     best = (length, place)
@@ -52,16 +53,18 @@ def search_beam(
 
 @step
 def _begin(covered: Bits, sample: Records, tally: Tally, beam: Beam) -> None:
-    members, hits, size = beam.members[0, 0], 0, 0
+    members, root = beam.members[0, 0], beam.rules[0, 0]
+    hits = size = n_rows = 0
     for index in range(len(covered)):
         word = covered[index]
         while word:
             member = sample[np.uint64(index * 64 + lowest_bit(word))]
-            members[np.uint64(size)] = member
-            hits += tally.slot[member.label] == OWN
-            size += 1
+            members[np.uint64(n_rows)] = member
+            hits += (tally.slot[member.label] == OWN) * np.int64(member.weight)
+            size += np.int64(member.weight)
+            n_rows += 1
             word &= word - ONE
-    beam.rules[0, 0].hits, beam.rules[0, 0].size = hits, size
+    root.hits, root.size, root.n_rows = hits, size, n_rows
 
 
 @step
@@ -118,7 +121,7 @@ def _merit(rule: Any) -> tuple[bool, float, int]:
 
 @step
 def _keep(members: Records, rule: Any, ranks: NDArray[Any], kept: Records) -> None:
-    """Copy the members that pass the rule's last condition."""
+    """Copy the members that pass the rule's last condition, and count them."""
     level, if_missing = rule.level, rule.if_missing != 0
     lowest = level if rule.operator >= AMONG else MISSING_LEVEL
     opposite = (rule.operator == ABOVE) | (rule.operator == NOT_AMONG)
@@ -128,3 +131,4 @@ def _keep(members: Records, rule: Any, ranks: NDArray[Any], kept: Records) -> No
         passes = ((lowest <= rank) & (rank <= level)) != opposite
         kept[np.uint64(size)] = members[index]
         size += if_missing if rank == MISSING_LEVEL else passes
+    rule.n_rows = size

@@ -22,8 +22,9 @@ N_SLOTS = 2
 REFINEMENT = np.dtype(
     [
         ("score", "<f8"),
-        ("hits", "<i8"),  # Covered rows of the rule's class. Zero marks an empty place.
-        ("size", "<i8"),  # Covered rows.
+        ("hits", "<i8"),  # The weight of covered rows of its class. Zero marks an empty place.
+        ("size", "<i8"),  # The weight of all covered rows.
+        ("n_rows", "<i8"),  # Their number.
         ("parent", "<i8"),  # The place in the beam of the rule without this last condition.
         ("key", "<i8"),  # A hash of all of the rule's conditions, whatever their order.
         ("feature", "<i8"),
@@ -47,11 +48,12 @@ TEST = np.dtype(
 
 
 class Measure(NamedTuple):
-    """How a rule is scored."""
+    """How a rule is scored. Rows count by their weights, which are whole numbers."""
 
     kind: int
     n_classes: int  # Those that have training rows.
     min_support: int
+    one: float  # The weight that counts as one row of evidence.
     log: NDArray[np.float64]  # Of every count up to the sample's size, and 0 for 0.
     all_hits: int  # Rows of the rule's class among those that it is grown on.
     all_size: int

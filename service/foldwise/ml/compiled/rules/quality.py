@@ -21,7 +21,7 @@ def quality(measure: Measure, hits: int, size: int, parent: Standing) -> float:
     if measure.kind == ACCURACY:
         return hits / size
     if measure.kind == LAPLACE:
-        return (hits + 1) / (size + measure.n_classes)
+        return (hits + measure.one) / (size + measure.n_classes * measure.one)
     # Told apart, the other classes would draw the search to rules that are about them.
     all_others = measure.all_size - measure.all_hits
     own = _surprise(measure, hits, size, measure.all_hits, measure.all_size)
@@ -34,16 +34,21 @@ def rate(measure: Measure, counts: Integers, scores: NDArray[np.float64]) -> Non
 
     counts: (rules, 3) of hits, size, and all rows of the rule's class.
     """
-    kind, n_classes, min_support, log, _, all_size = measure
+    kind, n_classes, min_support, one, log, _, all_size = measure
     for rule in range(len(counts)):
         hits, size, all_hits = counts[rule, 0], counts[rule, 1], counts[rule, 2]
-        own = Measure(kind, n_classes, min_support, log, all_hits, all_size)
+        own = Measure(kind, n_classes, min_support, one, log, all_hits, all_size)
         scores[rule] = quality(own, hits, size, (0.0, all_hits, all_size))
 
 
 @step
 def _surprise(measure: Measure, count: int, size: int, base_count: int, base_size: int) -> float:
     """`count * ln(count / expected)`, where the share expected is `base_count / base_size`."""
-    log = measure.log
-    base = log[np.uint64(base_count)] - log[np.uint64(base_size)]
-    return float(count * (log[np.uint64(count)] - log[np.uint64(size)] - base))
+    base = _log(measure, base_count) - _log(measure, base_size)
+    return count * (_log(measure, count) - _log(measure, size) - base)
+
+
+@step
+def _log(measure: Measure, count: int) -> float:
+    """Only weighted rows add up to more than the table holds."""
+    return float(measure.log[np.uint64(count)] if count < len(measure.log) else np.log(count))

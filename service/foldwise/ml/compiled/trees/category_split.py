@@ -99,36 +99,41 @@ def _best_by_share(n_present: int, node: Node, growth: Growth, tally: Tally) -> 
     best_gain, best_end, best_slot = NO_SPLIT, 0, 0
     slot = -1
     for _ in range(n_turns):
-        slot = next_commonest(slot, node, tally)
-        _order_by_share(slot, n_present, node, tally)
+        slot = next_commonest(slot, node, growth, tally)
+        _order_by_share(slot, n_present, node, growth, tally)
         gain, end = best_prefix(0, n_present, n_present, node, growth, tally)
         if gain > best_gain:
             best_gain, best_end, best_slot = gain, end, slot
     if best_slot != slot:
-        _order_by_share(best_slot, n_present, node, tally)
+        _order_by_share(best_slot, n_present, node, growth, tally)
     return best_gain, best_end
 
 
 @step
-def next_commonest(previous: int, node: Node, tally: Tally) -> int:
-    """The slot that follows `previous` by falling total. After -1 comes the commonest."""
-    found = -1
+def next_commonest(previous: int, node: Node, growth: Growth, tally: Tally) -> int:
+    """The slot that follows `previous` by falling weight. After -1 comes the commonest."""
+    ceiling = np.inf if previous < 0 else _weigh(tally.total[previous], previous, growth, tally)
+    found, most = -1, -1.0
     for slot in range(node.n_slots):
-        total = tally.total[slot]
-        is_later = previous < 0 or (total, previous) < (tally.total[previous], slot)
-        if is_later and (found < 0 or total > tally.total[found]):
-            found = slot
+        total = _weigh(tally.total[slot], slot, growth, tally)
+        if (total, previous) < (ceiling, slot) and total > most:
+            found, most = slot, total
     return found
 
 
 @step
-def _order_by_share(slot: int, n_present: int, node: Node, tally: Tally) -> None:
+def _order_by_share(slot: int, n_present: int, node: Node, growth: Growth, tally: Tally) -> None:
     for index in range(n_present):
-        size = 0
+        level, size = tally.levels[index], 0.0
         for other in range(node.n_slots):
-            size += tally.cells[cell(tally.levels[index], other, node.n_slots)]
-        tally.keys[index] = tally.cells[cell(tally.levels[index], slot, node.n_slots)] / size
+            size += _weigh(tally.cells[cell(level, other, node.n_slots)], other, growth, tally)
+        tally.keys[index] = tally.cells[cell(level, slot, node.n_slots)] / size
     sort_levels(tally.levels, tally.keys, n_present)
+
+
+@step
+def _weigh(count: int, slot: int, growth: Growth, tally: Tally) -> float:
+    return float(count * growth.class_weights[tally.label[slot]])
 
 
 @step

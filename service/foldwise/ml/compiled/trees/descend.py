@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.ml.compiled.jit import kernel, step
+from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.compiled.terms import weighted_sum
 from foldwise.ml.compiled.trees.layout import LEAF, LISTED, MASK, OBLIQUE, Trees
 from foldwise.ml.compiled.trees.nodes import cut_range
@@ -16,7 +17,7 @@ LANES = 512
 
 @kernel
 def add_votes(
-    trees: Trees, values: NDArray[np.float64], lanes: NDArray[np.uint32], votes: NDArray[np.float64]
+    trees: Trees, class_weights: Floats, values: Floats, lanes: NDArray[np.uint32], votes: Floats
 ) -> None:
     """Add each tree's class shares to `votes`, in the order of the trees.
 
@@ -37,16 +38,23 @@ def add_votes(
         while n_walking:
             n_walking = _advance(trees, values, lane_row, lane_node, walking[:n_walking])
         for lane in range(n_lanes):
-            leaf = trees.nodes[lane_node[lane]]
-            for index in range(leaf.start, leaf.stop):
-                count = trees.counts[index]
-                votes[lane_row[lane], count.label] += count.weight / leaf.size
+            _add_shares(trees.nodes[lane_node[lane]], trees, class_weights, votes[lane_row[lane]])
+
+
+@step
+def _add_shares(leaf: Any, trees: Trees, class_weights: Floats, votes: Floats) -> None:
+    size = 0.0
+    for index in range(leaf.start, leaf.stop):
+        size += trees.counts[index].weight * class_weights[trees.counts[index].label]
+    for index in range(leaf.start, leaf.stop):
+        count = trees.counts[index]
+        votes[count.label] += count.weight * class_weights[count.label] / size
 
 
 @step
 def _advance(
     trees: Trees,
-    values: NDArray[np.float64],
+    values: Floats,
     lane_row: NDArray[np.uint32],
     lane_node: NDArray[np.uint32],
     walking: NDArray[np.uint32],
@@ -63,7 +71,7 @@ def _advance(
 
 
 @step
-def branch_taken(node: Any, values: NDArray[np.float64], row: Any, trees: Trees) -> np.uint64:
+def branch_taken(node: Any, values: Floats, row: Any, trees: Trees) -> np.uint64:
     """The branch of an inner node that a row of `values` takes."""
     value = values[row, node.feature]
     if node.kind > MASK or value != value:
@@ -76,7 +84,7 @@ def branch_taken(node: Any, values: NDArray[np.float64], row: Any, trees: Trees)
 
 
 @step
-def _rarer_branch(node: Any, row: NDArray[np.float64], trees: Trees) -> int:
+def _rarer_branch(node: Any, row: Floats, trees: Trees) -> int:
     start, stop = cut_range(node.cut)
     value = (
         weighted_sum(trees.terms[start:stop], row) if node.kind == OBLIQUE else row[node.feature]

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.ml.compiled.layout import Integers, Ranked, Records
+from foldwise.ml.compiled.layout import Floats, Integers, Ranked, Records
 
 LEAF, THRESHOLD, MASK, LISTED, MULTIWAY, OBLIQUE = range(6)
 """A node's `kind`, which says what its `cut` holds.
@@ -62,6 +62,9 @@ class Growth(NamedTuple):
     max_depth: int
     min_leaf: int
     x_log_x: NDArray[np.float64]  # Of every count up to the tree's size, for entropy.
+    is_weighted: bool
+    class_weights: Floats  # What a row of each class counts for in a purity. Sizes stay in rows.
+    weight_x_log_x: Floats  # Of each of those weights.
 
 
 class Node(NamedTuple):
@@ -72,6 +75,7 @@ class Node(NamedTuple):
     n_members: int
     purity: float
     perfect: float  # The gain of a split into pure branches.
+    size_term: float  # Its own part in a gain ratio.
 
 
 class Search(NamedTuple):

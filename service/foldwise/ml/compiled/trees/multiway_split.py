@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from foldwise.ml.compiled.counting.layout import Tally
 from foldwise.ml.compiled.jit import step
 from foldwise.ml.compiled.layout import MISSING_LEVEL, Records
-from foldwise.ml.compiled.trees.impurity import NO_SPLIT, gain_of, set_purity, size_term
+from foldwise.ml.compiled.trees.impurity import NO_SPLIT, gain_of, measure_set
 from foldwise.ml.compiled.trees.layout import MULTIWAY, Growth, Node, Search
 from foldwise.ml.compiled.trees.threshold_split import empty_left, move_left
 
@@ -28,8 +28,8 @@ def multiway_gain(n_present: int, node: Node, growth: Growth, tally: Tally) -> t
         empty_left(node, tally)
         size = move_left(level, 1, node, tally)
         if size >= growth.min_leaf and level != commonest:
-            purity += set_purity(tally.left, node.n_slots, size, growth)
-            size_terms += size_term(size, growth)
+            own_purity, size_term = measure_set(tally.left, node.n_slots, size, growth, tally)
+            purity, size_terms = purity + own_purity, size_terms + size_term
             tally.levels[index], tally.levels[n_named] = tally.levels[n_named], level
             n_named += 1
     if n_named == 0:
@@ -38,8 +38,8 @@ def multiway_gain(n_present: int, node: Node, growth: Growth, tally: Tally) -> t
     size = 0
     for index in range(n_named, n_present):
         size += move_left(tally.levels[index], 1, node, tally)
-    purity += set_purity(tally.left, node.n_slots, size, growth)
-    return gain_of(purity, size_terms + size_term(size, growth), node, growth), n_named
+    own_purity, size_term = measure_set(tally.left, node.n_slots, size, growth, tally)
+    return gain_of(purity + own_purity, size_terms + size_term, node, growth), n_named
 
 
 @step

@@ -54,7 +54,7 @@ def best_split(
             continue
         if node.n_slots == 2:
             # Most nodes hold two classes. Told so, the compiler unrolls every loop over slots.
-            pair = Node(2, node.size, node.n_members, node.purity, node.perfect)
+            pair = Node(2, node.size, node.n_members, node.purity, node.perfect, node.size_term)
             best, varies = _try_feature(best, feature, members, pair, ranked, growth, tally, search)
         else:
             best, varies = _try_feature(best, feature, members, node, ranked, growth, tally, search)
@@ -73,7 +73,7 @@ def best_oblique(
     best: Split, members: Records, node: Node, growth: Growth, tally: Tally, oblique: Oblique
 ) -> tuple[Split, int]:
     """An oblique split and the number of its terms, if it beats `best`; else `best` and 0."""
-    n_terms = project(members, node, tally, oblique) if best.gain < node.perfect else 0
+    n_terms = project(members, node, growth, tally, oblique) if best.gain < node.perfect else 0
     if n_terms == 0:
         return best, 0
     ranks, n_levels = oblique.ranked.ranks[0], oblique.ranked.level_start[1]

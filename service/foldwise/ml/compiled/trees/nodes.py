@@ -3,10 +3,9 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from foldwise.ml.compiled.jit import kernel, step
-from foldwise.ml.compiled.layout import Integers, Records
+from foldwise.ml.compiled.layout import Floats, Integers, Records
 from foldwise.ml.compiled.trees.layout import LEAF, MULTIWAY
 
 
@@ -47,24 +46,29 @@ def trace_parents(nodes: Records, parent: Integers, depth: Integers) -> None:
 def summarise_nodes(
     nodes: Records,
     counts: Records,
+    class_weights: Floats,
     totals: Integers,
     label: Integers,
     errors: Integers,
-    gini: NDArray[np.float64],
+    loss: Floats,
+    gini: Floats,
 ) -> None:
-    """Each node's commonest class, its other rows, and its Gini impurity times its size.
+    """Each node's heaviest class, its other rows and their weight, and its Gini times its weight.
 
     totals: zeroed working space, one per class.
     """
     for index in range(len(nodes)):
-        below, size = counts[nodes[index].start : nodes[index].stop], nodes[index].size
+        below = counts[nodes[index].start : nodes[index].stop]
         for count in below:
             totals[count.label] += count.weight
-        most, squares = 0, 0.0
+        n_right, most, size, squares = 0, 0.0, 0.0, 0.0
         for count in below:
             total = totals[count.label]
-            if total > most or (total == most and count.label < label[index]):
-                most, label[index] = total, count.label
-            squares += float(total) * total
+            mass = total * class_weights[count.label]
+            if mass > most or (mass == most and count.label < label[index]):
+                n_right, most, label[index] = total, mass, count.label
+            size += mass
+            squares += mass * mass
             totals[count.label] = 0
-        errors[index], gini[index] = size - most, size - squares / size
+        errors[index], loss[index] = nodes[index].size - n_right, size - most
+        gini[index] = size - squares / size

@@ -10,7 +10,7 @@ from foldwise.ml.compiled.jit import step
 from foldwise.ml.compiled.layout import MISSING_LEVEL, Floats, Records
 from foldwise.ml.compiled.terms import weighted_sum
 from foldwise.ml.compiled.trees.category_split import next_commonest, sort_levels
-from foldwise.ml.compiled.trees.layout import Node, Oblique
+from foldwise.ml.compiled.trees.layout import Growth, Node, Oblique
 
 ROWS_PER_TERM = 5
 RIDGE = 1e-3
@@ -18,9 +18,9 @@ RIDGE = 1e-3
 
 
 @step
-def project(members: Records, node: Node, tally: Tally, oblique: Oblique) -> int:
+def project(members: Records, node: Node, growth: Growth, tally: Tally, oblique: Oblique) -> int:
     """Fill `oblique.terms` and `oblique.ranked`. Returns the number of terms, or 0."""
-    label = tally.label[next_commonest(-1, node, tally)]
+    label = tally.label[next_commonest(-1, node, growth, tally)]
     n_terms = _choose_features(members, label, oblique)
     if n_terms < 2:
         return 0

@@ -16,13 +16,18 @@ Flags = NDArray[np.bool_]
 
 @kernel
 def count_mistakes(
-    tree: Trees, node_label: Integers, values: Floats, labels: Integers, mistakes: Floats
+    tree: Trees,
+    node_label: Integers,
+    values: Floats,
+    labels: Integers,
+    class_weights: Floats,
+    mistakes: Floats,
 ) -> None:
-    """Add up, for each node, the rows of `values` that reach it and do not have its label."""
+    """Add up, for each node, the weight of the rows that reach it and do not have its label."""
     for row in range(len(values)):
         index = 0
         while True:
-            mistakes[index] += node_label[index] != labels[row]
+            mistakes[index] += (node_label[index] != labels[row]) * class_weights[labels[row]]
             node = tree.nodes[index]
             if node.kind == LEAF:
                 break

@@ -1,12 +1,15 @@
 """Which training rows a clause or a rule covers."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.ml.compiled.layout import Floats, Integers
+from foldwise.ml.compiled.rules.by_class import count_by_class
 from foldwise.ml.compiled.rules.layout import Bits
+from foldwise.ml.learners.rules.weighing import whole_weights
 from foldwise.ml.preparation.features import Sample
 from foldwise.ml.structure.clause import Clause
 
@@ -14,6 +17,9 @@ Rows = int
 """A set of a sample's rows: row r is bit r. Python intersects and counts them a word at a time."""
 
 REMEMBERED_BYTES = 64 << 20
+
+FEW_CLASSES = 12
+"""Up to here, intersecting a set with each class is faster than visiting its rows."""
 
 
 class Coverage:
@@ -23,6 +29,10 @@ class Coverage:
         self.sample = sample
         self.everything: Rows = (1 << len(sample.rows)) - 1
         self.of_class = [as_rows(sample.labels == label) for label in range(sample.n_classes)]
+        self.weights = whole_weights(sample)
+        self.is_weighted = bool((self.weights.by_class != 1).any())
+        self.weigh: Callable[[Rows], int] = self._weigh if self.is_weighted else int.bit_count
+        self._weighted_classes = [*zip(self.weights.by_class.tolist(), self.of_class, strict=True)]
         self._n_bytes = (len(sample.rows) + 63) // 64 * 8
         self._columns: dict[int, Floats] = {}
         self._passing: dict[Clause, Rows] = {}
@@ -44,9 +54,33 @@ class Coverage:
 
     def counts(self, rows: Rows) -> Integers:
         """By class."""
-        is_in = np.unpackbits(self.bits(rows).view(np.uint8), bitorder="little").view(np.bool_)
-        labels = self.sample.labels[np.flatnonzero(is_in)]
-        return np.bincount(labels, minlength=self.sample.n_classes)
+        counts = np.zeros(self.sample.n_classes, np.int64)
+        count_by_class(self.bits(rows), self.sample.labels, counts)
+        return counts
+
+    def weigh_classes(self, rows: Rows) -> list[int]:
+        """The weight of the rows of each class."""
+        if len(self.of_class) > FEW_CLASSES:
+            return list((self.counts(rows) * self.weights.by_class).tolist())
+        return [weight * (rows & own).bit_count() for weight, own in self._weighted_classes]
+
+    def laplace(self, rows: Rows, label: int) -> float:
+        """The class's share of `rows` by weight, with one row added to each side."""
+        one = self.weights.one
+        return (self.weigh_own(rows, label) + one) / (self.weigh(rows) + 2 * one)
+
+    def weigh_own(self, rows: Rows, label: int) -> int:
+        """The weight of the rows of one class."""
+        weight, own = self._weighted_classes[label]
+        return int(weight * (rows & own).bit_count())
+
+    def mask(self, rows: Rows) -> NDArray[np.bool_]:
+        bits = self.bits(rows).view(np.uint8)
+        return np.unpackbits(bits, count=len(self.sample.rows), bitorder="little").view(np.bool_)
+
+    @cached_property
+    def row_weights(self) -> NDArray[np.uint16]:
+        return self.weights.by_class.astype(np.uint16)[self.sample.labels]
 
     def bits(self, rows: Rows) -> Bits:
         """As compiled code takes them."""
@@ -58,6 +92,9 @@ class Coverage:
         if key not in self._missing:
             self._missing[key] = as_rows(np.isnan(self._subject(clause)))
         return self._missing[key]
+
+    def _weigh(self, rows: Rows) -> int:
+        return sum(self.weigh_classes(rows))
 
     def _subject(self, clause: Clause) -> Floats:
         """What the clause tests, for each row."""
@@ -95,8 +132,3 @@ def as_rows(is_in: NDArray[np.bool_]) -> Rows:
 def without(rows: Rows, others: Rows) -> Rows:
     # Several times faster than `rows & ~others`, which goes through a negative number.
     return rows ^ (rows & others)
-
-
-def laplace(rows: Rows, own: Rows) -> float:
-    """The share of `rows` that are among `own`, with one row added to each side."""
-    return ((rows & own).bit_count() + 1) / (rows.bit_count() + 2)

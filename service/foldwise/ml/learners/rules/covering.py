@@ -1,15 +1,14 @@
 """Sequential covering, and RIPPER's passes that revise what it found."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Literal
 
-import numpy as np
-
-from foldwise.ml.compiled.rules.thirds import draw_third
-from foldwise.ml.learners.rules.coverage import Rows, laplace, without
+from foldwise.ml.learners.rules.coverage import Rows, without
 from foldwise.ml.learners.rules.outcome import Outcome, Task
 from foldwise.ml.learners.rules.rule import Rule
 from foldwise.ml.learners.rules.search import RuleSearch
+from foldwise.ml.learners.rules.thirds import Thirds
 
 Pruning = Literal["none", "holdout", "mdl"]
 
@@ -23,10 +22,8 @@ ATTEMPTS = 3
 class Covering:
     """Learns the rules of one task."""
 
-    def __init__(
-        self, task: Task, search: RuleSearch, pruning: Pruning, random: np.random.Generator
-    ) -> None:
-        self._task, self._search, self._pruning, self._random = task, search, pruning, random
+    def __init__(self, task: Task, search: RuleSearch, pruning: Pruning, thirds: Thirds) -> None:
+        self._task, self._search, self._pruning, self._thirds = task, search, pruning, thirds
         self._coverage = task.coverage
 
     def learn(self, n_passes: int) -> list[Rule]:
@@ -66,20 +63,20 @@ class Covering:
 
     def _propose(self, label: int, left: Rows) -> Rule | None:
         """A pruned rule for the class that is right more often than wrong, if one is found."""
-        own = self._coverage.of_class[label]
-        pool = left
+        precision, pool = partial(self._coverage.laplace, label=label), left
         for _ in range(ATTEMPTS):
-            grow, prune = self._split(pool)
+            grow, prune = self._split(pool, label)
             grown = self._search.grow(Rule((), label), grow)
-            rule = self._shorten(grown, prune, lambda rows: laplace(rows, own))
+            rule = self._shorten(grown, prune, precision)
             if rule.clauses:
                 covered = left & self._coverage.covered(rule.clauses)
-                if laplace(covered, own) > 0.5 and (
-                    self._pruning != "holdout" or laplace(covered & prune, own) > 0.5
+                if precision(covered) > 0.5 and (
+                    self._pruning != "holdout" or precision(covered & prune) > 0.5
                 ):
                     return rule
-                if self._pruning == "none":  # The same rows would give the same rule.
-                    pool = without(pool, covered & own)
+                if self._pruning == "none" or not self._thirds.is_random:
+                    # The same rows would give the same rule.
+                    pool = without(pool, covered & self._coverage.of_class[label])
         return None
 
     def _revise(self, rules: list[Rule]) -> list[Rule]:
@@ -93,20 +90,20 @@ class Covering:
         return revised
 
     def _best_variant(self, rule: Rule, head: Outcome, tail: Outcome) -> Rule:
-        task, own = self._task, self._coverage.of_class[rule.label]
+        task, coverage = self._task, self._coverage
         current = head.then(task.outcome(rule)).then(tail)
         right_anyway = tail.right | without(task.right_by_default(current), tail.covered)
         left, empty = without(task.rows, head.covered), Rule((), rule.label)
 
         def gain(rows: Rows) -> float:
-            return (rows & own).bit_count() - (rows & right_anyway).bit_count()
+            return coverage.weigh_own(rows, rule.label) - coverage.weigh(rows & right_anyway)
 
         def consider(variant: Rule, outcome: Outcome) -> None:
             if variant.clauses and variant not in costs and gain(outcome.covered & left) > 0:
                 costs[variant] = self._cost(head.then(outcome).then(tail))
 
         costs = {rule: self._cost(current)}
-        grow, prune = self._split(left)
+        grow, prune = self._split(left, rule.label)
         for start in (empty, rule):
             variant = self._shorten(self._search.grow(start, grow), prune, gain)
             consider(variant, task.outcome(variant))
@@ -143,12 +140,7 @@ class Covering:
             worths.append(worth(prune))
         return Rule(rule.clauses[: worths.index(max(worths)) + 1], rule.label)
 
-    def _split(self, rows: Rows) -> tuple[Rows, Rows]:
+    def _split(self, rows: Rows, label: int) -> tuple[Rows, Rows]:
         """The rows to grow a rule on, and those to prune it on."""
-        if self._pruning == "none":
-            return rows, 0
-        train, bits = self._coverage.sample, self._coverage.bits(rows)
-        seed, drawn = int(self._random.integers(2**62)), np.zeros_like(bits)
-        draw_third(bits, train.labels, seed, np.zeros(train.n_classes, np.int64), drawn)
-        prune = int.from_bytes(drawn.data, "little")
+        prune = 0 if self._pruning == "none" else self._thirds.draw(rows, label)
         return rows ^ prune, prune

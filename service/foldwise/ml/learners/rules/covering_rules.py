@@ -11,6 +11,7 @@ from foldwise.ml.learners.rules.fitted import FittedRules, finish
 from foldwise.ml.learners.rules.outcome import Task
 from foldwise.ml.learners.rules.rule import Clauses, Ordering
 from foldwise.ml.learners.rules.search import RuleSearch, SearchParams
+from foldwise.ml.learners.rules.thirds import Thirds
 from foldwise.ml.preparation.features import Sample
 from foldwise.ml.threads import Threads
 
@@ -37,17 +38,18 @@ class CoveringRules(Learner[CoveringRulesParams]):
     name = "covering_rules"
     params = CoveringRulesParams
     fitted = FittedRules
+    selects_features = True
     default_grid = {"ordering": ["class", "quality", "unordered"], "pruning": ["mdl", "holdout"]}
 
     def fit(
         self, train: Sample, params: CoveringRulesParams, seed: int, threads: Threads
     ) -> FittedRules:
         coverage, n_conditions = Coverage(train), count_conditions(train)
-        search, random = RuleSearch(coverage, params), np.random.default_rng(seed)
+        search, thirds = RuleSearch(coverage, params), Thirds(coverage, seed)
 
         def learn(labels: list[int], rows: Rows) -> list[Clauses]:
             task = Task(coverage, labels, rows, n_conditions)
-            covering = Covering(task, search, params.pruning, random)
+            covering = Covering(task, search, params.pruning, thirds)
             return [rule.clauses for rule in covering.learn(params.optimization_passes)]
 
         counts = train.class_counts

@@ -33,6 +33,7 @@ def exception_bits(n_right: int, n_wrong: int, uncovered: Sequence[int], n_error
 
     It is the mean of two codes. Coding the two groups apart rewards a rule even if it is wrong
     half of the time. Coding all errors alike gives nothing for the first rules of balanced classes.
+    Counts that are all k times as large give k times the bits.
     """
     n_rows, n_classes = n_right + n_wrong + sum(uncovered), len(uncovered)
     apart = _error_bits(n_wrong, n_right + n_wrong, n_classes) + partition_bits(uncovered)

@@ -2,16 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from foldwise.contract.explanations import FiredRule, FiredRules
 from foldwise.contract.structure.trees import Rule, RulesStructure
 from foldwise.ml.compiled.layout import Floats, Integers, Records
-from foldwise.ml.compiled.rules.fire import apply_rules
+from foldwise.ml.compiled.rules.fire import apply_rules, mark_fired
 from foldwise.ml.compiled.rules.layout import AMONG, TEST, Rules
 from foldwise.ml.compiled.terms import TERM
 from foldwise.ml.learners.base import Fitted
+from foldwise.ml.learners.counting import weights_of
 from foldwise.ml.learners.rules.coverage import Coverage, without
 from foldwise.ml.learners.rules.rule import OPERATORS, Clauses, merge
 from foldwise.ml.structure.clause import Clause
@@ -31,22 +34,40 @@ class FittedRules(Fitted):
     counts: Integers  # (rules, classes): the training rows in which each rule has a say.
     ordered: NDArray[np.bool_]  # A single value.
 
+    @cached_property
+    def _rules(self) -> tuple[Rules, bool]:
+        rules = Rules(self.test_start, self.tests, self.codes, self.terms, self.probabilities)
+        return rules, bool(self.ordered)
+
     def predict(self, values: Floats) -> Floats:
         votes = np.zeros((len(values), self.counts.shape[1]))
-        rules = Rules(self.test_start, self.tests, self.codes, self.terms, self.probabilities)
-        apply_rules(rules, bool(self.ordered), values, votes)
+        apply_rules(*self._rules, values, votes)
         return votes
 
+    def explain(self, values: Floats, naming: Naming) -> list[FiredRules]:
+        fired = np.zeros((len(values), len(self.counts)), np.bool_)
+        mark_fired(*self._rules, values, fired)
+        read = {
+            rule: FiredRule(**dict(self._read(rule, naming)), index=rule)
+            for rule in np.flatnonzero(fired.any(axis=0)).tolist()
+        }
+        return [FiredRules(rules=[read[at] for at in row.nonzero()[0].tolist()]) for row in fired]
+
+    def used_features(self, n_features: int) -> NDArray[np.bool_]:
+        is_used, tests = np.zeros(n_features, np.bool_), self.tests
+        is_sum = (tests["operator"] < AMONG) & (tests["start"] < tests["stop"])
+        is_used[tests["feature"][~is_sum]] = is_used[self.terms["feature"]] = True
+        return is_used
+
     def structure(self, naming: Naming) -> RulesStructure:
-        rules = []
-        for rule, probabilities in enumerate(self.probabilities):
-            conditions = [naming.condition(clause) for clause in self.clauses(rule)]
-            verdict = naming.verdict(self.counts[rule], probabilities)
-            shares, text = probabilities.tolist(), rule_text(conditions, verdict)
-            rules.append(
-                Rule(**dict(verdict), conditions=conditions, probabilities=shares, text=text)
-            )
+        rules = [self._read(rule, naming) for rule in range(len(self.counts))]
         return RulesStructure(classes=naming.classes, ordered=bool(self.ordered), rules=rules)
+
+    def _read(self, rule: int, naming: Naming) -> Rule:
+        conditions = [naming.condition(clause) for clause in self.clauses(rule)]
+        verdict = naming.verdict(self.counts[rule], self.probabilities[rule])
+        shares, text = self.probabilities[rule].tolist(), rule_text(conditions, verdict)
+        return Rule(**dict(verdict), conditions=conditions, probabilities=shares, text=text)
 
     def clauses(self, rule: int) -> list[Clause]:
         tests = self.tests[self.test_start[rule] : self.test_start[rule + 1]]
@@ -73,8 +94,9 @@ def finish(rules: Sequence[Clauses], coverage: Coverage, ordered: bool) -> Fitte
             left = without(left, rows)
     table = np.array([*counts, coverage.counts(left)])
     # One more row, shared out as the classes are, keeps a pure rule from claiming certainty.
-    shares = coverage.sample.class_counts / len(coverage.sample.rows)
-    probabilities = (table + shares) / (table.sum(axis=1, keepdims=True) + 1)
+    train = coverage.sample
+    masses, totals = table * weights_of(train), train.class_counts * weights_of(train)
+    probabilities = (masses + totals / totals.sum()) / (masses.sum(axis=1, keepdims=True) + 1)
     return FittedRules(*_as_arrays([*kept, ()]), probabilities, table, np.array(ordered))
 
 

@@ -22,13 +22,16 @@ class Outcome(NamedTuple):
 
 
 class Task:
-    """Rules are wanted on some rows: for one class against the rest, or for all classes at once."""
+    """Rules are wanted on some rows: for one class against the rest, or for all classes at once.
+
+    It counts rows by their weights.
+    """
 
     def __init__(
         self, coverage: Coverage, labels: Sequence[int], rows: Rows, n_conditions: int
     ) -> None:
         self.coverage, self.labels, self.rows = coverage, labels, rows
-        self._n_rows, self._n_conditions = rows.bit_count(), n_conditions
+        self._weight, self._n_conditions = coverage.weigh(rows), n_conditions
         wanted = [rows & coverage.of_class[label] for label in labels]
         self._classes = wanted if len(labels) > 1 else [*wanted, rows ^ wanted[0]]
         self._outcomes: dict[Rule, Outcome] = {}
@@ -65,20 +68,28 @@ class Task:
         return self._count_errors(outcome, self._count_uncovered(outcome))
 
     def description_length(self, outcome: Outcome) -> float:
-        uncovered, n_right = self._count_uncovered(outcome), outcome.right.bit_count()
-        n_wrong = self._n_rows - sum(uncovered) - n_right
+        uncovered, n_right = self._count_uncovered(outcome), self.coverage.weigh(outcome.right)
+        n_wrong = self._weight - sum(uncovered) - n_right
         n_errors = self._count_errors(outcome, uncovered)
-        return outcome.bits + exception_bits(n_right, n_wrong, uncovered, n_errors)
+        exceptions = exception_bits(n_right, n_wrong, uncovered, n_errors)
+        return outcome.bits + exceptions / self.coverage.weights.one
 
     def _of(self, rule: Rule, covered: Rows) -> Outcome:
         right = covered & self.coverage.of_class[rule.label]
         return Outcome(covered, right, rule_bits(len(rule.clauses), self._n_conditions))
 
     def _count_uncovered(self, outcome: Outcome) -> list[int]:
-        return [without(rows, outcome.covered).bit_count() for rows in self._classes]
+        left = without(self.rows, outcome.covered)
+        if len(self.labels) == 1:
+            own = self.coverage.weigh_own(left, self.labels[0])
+            return [own, self.coverage.weigh(left) - own]
+        by_class = self.coverage.weigh_classes(left)
+        return [by_class[label] for label in self.labels]
 
     def _count_errors(self, outcome: Outcome, uncovered: list[int]) -> int:
-        return self._n_rows - outcome.right.bit_count() - uncovered[self._default(uncovered)]
+        return (
+            self._weight - self.coverage.weigh(outcome.right) - uncovered[self._default(uncovered)]
+        )
 
     def _default(self, uncovered: list[int]) -> int:
         """The commonest class left, or all the others where rules are for one class."""

@@ -47,6 +47,7 @@ class RuleSearch:
         train = coverage.sample
         self._ranked = train.features.ranked
         self._sample = as_members(train)
+        self._sample["weight"] = coverage.row_weights
         self._n_classes = int(np.count_nonzero(train.class_counts))
         self._log = np.log(np.maximum(np.arange(len(train.rows) + 1.0), 1))
         tally = new_tally(int(np.diff(self._ranked.level_start).max()), layout.N_SLOTS)
@@ -79,21 +80,24 @@ class RuleSearch:
 
     def qualities(self, rules: Sequence[Rule], rows: Rows) -> Floats:
         """Of whole rules on `rows`."""
-        counts, of_class = [], self._coverage.of_class
+        coverage, counts = self._coverage, []
+        by_class = coverage.weigh_classes(rows)
         for rule in rules:
-            covered = rows & self._coverage.covered(rule.clauses)
-            own = of_class[rule.label]
-            counts.append([one.bit_count() for one in (covered & own, covered, rows & own)])
+            covered = rows & coverage.covered(rule.clauses)
+            hits = coverage.weigh_own(covered, rule.label)
+            counts.append([hits, coverage.weigh(covered), by_class[rule.label]])
         scores = np.empty(len(rules))
         rate(self._measure(rules[0].label, rows), np.array(counts, np.int64), scores)
         return scores
 
     def _measure(self, label: int, rows: Rows) -> Measure:
+        weights = self._coverage.weights
         return Measure(
             kind=_MEASURES[self._params.quality],
             n_classes=self._n_classes,
-            min_support=self._params.min_support,
+            min_support=self._params.min_support * int(weights.by_class[label]),
+            one=weights.one,
             log=self._log,
-            all_hits=(rows & self._coverage.of_class[label]).bit_count(),
-            all_size=rows.bit_count(),
+            all_hits=self._coverage.weigh_own(rows, label),
+            all_size=self._coverage.weigh(rows),
         )

@@ -3,12 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-import numpy as np
 from pydantic import Field
 
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.learners.base import Learner
-from foldwise.ml.learners.rules.coverage import Coverage, as_rows, laplace, without
+from foldwise.ml.learners.rules.coverage import Coverage, as_rows, without
 from foldwise.ml.learners.rules.dropping import drop_conditions
 from foldwise.ml.learners.rules.fitted import FittedRules, finish
 from foldwise.ml.learners.rules.rule import Ordering, Rule, merge
@@ -16,7 +15,7 @@ from foldwise.ml.learners.trees.branches import leaf_paths
 from foldwise.ml.learners.trees.decision_tree import DecisionTree, DecisionTreeParams
 from foldwise.ml.learners.trees.measures import summarise
 from foldwise.ml.preparation.features import Sample
-from foldwise.ml.preparation.holdout import set_aside
+from foldwise.ml.preparation.holdout import choose_aside
 from foldwise.ml.structure.clause import Clause
 from foldwise.ml.threads import Threads
 
@@ -40,6 +39,7 @@ class TreeRules(Learner[TreeRulesParams]):
     name = "tree_rules"
     params = TreeRulesParams
     fitted = FittedRules
+    selects_features = True
     default_grid = {"ordering": ["quality", "unordered"], "confidence": [0.01, 0.1, 0.25]}
     shared_params = frozenset({"ordering"})
     needs = DecisionTree.needs
@@ -68,10 +68,10 @@ def _read_rules(
     coverage: Coverage, params: TreeRulesParams, seed: int, threads: Threads
 ) -> list[Rule]:
     """The distinct rules, in the order of the leaves."""
-    grow, aside = set_aside(coverage.sample, seed)
-    holdout = as_rows(np.isin(coverage.sample.rows, aside.rows))
-    tree = DecisionTree().fit(grow, params, seed, threads)
-    labels = summarise(tree.trees, grow.n_classes).label
+    is_aside = choose_aside(coverage.sample, seed)
+    holdout = as_rows(is_aside)
+    tree = DecisionTree().fit(coverage.sample.subset(~is_aside), params, seed, threads)
+    labels = summarise(tree.trees, tree.weights).label
     rules: dict[frozenset[Clause], Rule] = {}
     for leaf, path in leaf_paths(tree):
         if path:
@@ -87,8 +87,8 @@ def _arrange(rules: list[Rule], coverage: Coverage, ordering: Ordering) -> Fitte
     def rank(rule: Rule) -> tuple[float, ...]:
         rows, own = coverage.covered(rule.clauses), coverage.of_class[rule.label]
         if ordering == "quality":
-            return -laplace(rows, own), len(rule.clauses)
-        n_false = without(rows, own).bit_count()
+            return -coverage.laplace(rows, rule.label), len(rule.clauses)
+        n_false = coverage.weigh(without(rows, own))
         return class_counts[rule.label], rule.label, len(rule.clauses), n_false
 
     ranked = [rule.clauses for rule in sorted(rules, key=rank)]

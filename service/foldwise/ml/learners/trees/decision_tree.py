@@ -9,6 +9,7 @@ from pydantic import Field
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.compiled.trees.layout import Trees
 from foldwise.ml.learners.base import Learner
+from foldwise.ml.learners.counting import weights_of
 from foldwise.ml.learners.trees import pruning
 from foldwise.ml.learners.trees.fitted import FittedTrees
 from foldwise.ml.learners.trees.grower import Criterion, Grower, GrowthParams, LeafSize, deepest
@@ -42,6 +43,7 @@ class DecisionTree(Learner[DecisionTreeParams]):
     name = "decision_tree"
     params = DecisionTreeParams
     fitted = FittedTrees
+    selects_features = True
     default_grid = {"max_depth": [2, 4, 6, 10, None], "confidence": [0.01, 0.1, 0.25, 0.5]}
     shared_params = frozenset({"max_depth", "pruning", "confidence", "penalty"})
     needs = {
@@ -54,7 +56,7 @@ class DecisionTree(Learner[DecisionTreeParams]):
         self, train: Sample, params: DecisionTreeParams, seed: int, threads: Threads
     ) -> FittedTrees:
         tree, aside = _grow(train, params, seed)
-        return FittedTrees(*_prune(tree, params, aside), train.class_counts)
+        return FittedTrees.of(_prune(tree, params, aside), train)
 
     def predict_grid(
         self,
@@ -73,10 +75,7 @@ class DecisionTree(Learner[DecisionTreeParams]):
                 grown, aside = _grow(train, deepest(alike.values()), seed)
             for place, params in alike.items():
                 tree = pruning.down_to_depth(grown, params.max_depth, train.n_classes)
-                yield (
-                    place,
-                    FittedTrees(*_prune(tree, params, aside), train.class_counts).predict(values),
-                )
+                yield place, FittedTrees.of(_prune(tree, params, aside), train).predict(values)
 
 
 def _grow(train: Sample, params: DecisionTreeParams, seed: int) -> tuple[Trees, Sample]:
@@ -87,9 +86,9 @@ def _grow(train: Sample, params: DecisionTreeParams, seed: int) -> tuple[Trees, 
 
 def _prune(tree: Trees, params: DecisionTreeParams, aside: Sample) -> Trees:
     if params.pruning == "pessimistic":
-        costs = pruning.pessimistic_costs(tree, aside.n_classes, params.confidence)
+        costs = pruning.pessimistic_costs(tree, weights_of(aside), params.confidence)
     elif params.pruning == "cost_complexity":
-        costs = pruning.complexity_costs(tree, aside.n_classes, params.penalty)
+        costs = pruning.complexity_costs(tree, weights_of(aside), params.penalty)
     elif params.pruning == "holdout" and len(aside.rows):
         costs = pruning.holdout_costs(tree, aside)
     else:

@@ -15,7 +15,7 @@ from foldwise.ml.compiled.trees import impurity, layout
 from foldwise.ml.compiled.trees.grow import grow_tree
 from foldwise.ml.compiled.trees.layout import Growth, Oblique, Search, Trees
 from foldwise.ml.learners.base import Params
-from foldwise.ml.learners.counting import new_tally
+from foldwise.ml.learners.counting import new_tally, weights_of
 from foldwise.ml.learners.trees.joining import trimmed
 from foldwise.ml.preparation.features import Features, Sample
 
@@ -82,7 +82,7 @@ class Grower:
         self._train = train
         self._space = (
             ranked,
-            _plan_growth(params, n_rows, max_features or n_features),
+            _plan_growth(params, train, max_features or n_features),
             new_tally(n_levels, train.n_classes),
             _new_search(n_rows, n_features, n_levels),
             _new_oblique(train.features, n_rows, params.max_terms) if params.oblique else None,
@@ -104,7 +104,8 @@ class Grower:
         return trimmed(self._tree, *lengths)
 
 
-def _plan_growth(params: GrowthParams, n_rows: int, max_features: int) -> Growth:
+def _plan_growth(params: GrowthParams, train: Sample, max_features: int) -> Growth:
+    n_rows, weights = len(train.rows), weights_of(train)
     counts = np.arange(n_rows + 1.0 if params.criterion in ("entropy", "gain_ratio") else 1.0)
     return Growth(
         criterion=_CRITERIA[params.criterion],
@@ -114,6 +115,9 @@ def _plan_growth(params: GrowthParams, n_rows: int, max_features: int) -> Growth
         max_depth=params.max_depth or n_rows,
         min_leaf=params.min_samples_leaf,
         x_log_x=counts * np.log(np.maximum(counts, 1)),
+        is_weighted=not np.allclose(weights, weights[0], rtol=1e-12, atol=0),
+        class_weights=weights,
+        weight_x_log_x=weights * np.log(weights),
     )
 
 

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.compiled.trees.layout import LEAF, OBLIQUE, Trees
@@ -12,16 +13,23 @@ from foldwise.ml.compiled.trees.nodes import summarise_nodes, trace_parents
 class Summary(NamedTuple):
     """Of each node's training rows."""
 
-    label: Integers  # The commonest class.
+    label: Integers  # The class of most weight.
     errors: Integers  # The rows of other classes.
-    gini: Floats  # Impurity times size.
+    loss: Floats  # Their weight.
+    gini: Floats  # Impurity times weight.
 
 
-def summarise(trees: Trees, n_classes: int) -> Summary:
-    size = len(trees.nodes)
-    summary = Summary(np.zeros(size, np.int64), np.empty(size, np.int64), np.empty(size))
-    summarise_nodes(trees.nodes, trees.counts, np.zeros(n_classes, np.int64), *summary)
+def summarise(trees: Trees, class_weights: Floats) -> Summary:
+    size, totals = len(trees.nodes), np.zeros(len(class_weights), np.int64)
+    summary = Summary(*np.zeros((2, size), np.int64), *np.empty((2, size)))
+    summarise_nodes(trees.nodes, trees.counts, class_weights, totals, *summary)
     return summary
+
+
+def class_counts(trees: Trees, index: int, n_classes: int) -> Integers:
+    """The training rows that reached a node."""
+    below = trees.counts[trees.nodes["start"][index] : trees.nodes["stop"][index]]
+    return np.bincount(below["label"], below["weight"], n_classes).astype(np.int64)
 
 
 def parents_and_depths(trees: Trees) -> tuple[Integers, Integers]:
@@ -36,9 +44,18 @@ def cut_slice(cut: int) -> slice:
     return slice(int(cut) >> 32, int(cut) & 0xFFFFFFFF)
 
 
-def importances(trees: Trees, n_classes: int, n_features: int) -> Floats:
+def tested_features(trees: Trees, n_features: int) -> NDArray[np.bool_]:
+    """Whether any node tests each feature, alone or in a sum."""
+    kind, is_tested = trees.nodes["kind"], np.zeros(n_features, np.bool_)
+    is_tested[trees.nodes["feature"][(kind != LEAF) & (kind != OBLIQUE)]] = True
+    for cut in trees.nodes["cut"][kind == OBLIQUE]:
+        is_tested[trees.terms["feature"][cut_slice(cut)]] = True
+    return is_tested
+
+
+def importances(trees: Trees, class_weights: Floats, n_features: int) -> Floats:
     """Each feature's share of a tree's fall in Gini impurity, summed over the trees."""
-    nodes, gini = trees.nodes, summarise(trees, n_classes).gini
+    nodes, gini = trees.nodes, summarise(trees, class_weights).gini
     parent, _ = parents_and_depths(trees)
     below = np.bincount(parent + 1, gini, len(nodes) + 1)[1:]
     fall = np.where(nodes["kind"] == LEAF, 0, np.maximum(gini - below, 0))

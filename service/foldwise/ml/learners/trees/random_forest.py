@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Annotated, Literal
 
 import numpy as np
@@ -10,11 +11,13 @@ from pydantic import Field
 from foldwise.ml.compiled.draws import draw_bootstrap
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.compiled.trees.layout import Trees
+from foldwise.ml.compiled.trees.thinning import draw_thinned
 from foldwise.ml.learners.base import Learner
 from foldwise.ml.learners.trees.fitted import FittedTrees, vote
 from foldwise.ml.learners.trees.grower import Grower, GrowthParams, deepest
 from foldwise.ml.learners.trees.joining import join_trees
 from foldwise.ml.learners.trees.pruning import down_to_depth
+from foldwise.ml.learners.trees.sampling import draw_rates
 from foldwise.ml.preparation.features import Sample
 from foldwise.ml.threads import Threads
 
@@ -39,6 +42,7 @@ class RandomForest(Learner[RandomForestParams]):
     name = "random_forest"
     params = RandomForestParams
     fitted = FittedTrees
+    selects_features = True
     default_grid = {"n_trees": [25, 50, 100], "max_features": ["sqrt", 0.5], "max_depth": [8, None]}
     shared_params = frozenset({"n_trees", "max_depth"})
     needs = {"max_terms": ("oblique", True)}
@@ -50,19 +54,28 @@ class RandomForest(Learner[RandomForestParams]):
         # Two seeds per tree. Those of a smaller forest are a prefix of a larger one's.
         seeds = np.random.default_rng(seed).integers(2**63, size=(params.n_trees, 2)).tolist()
 
+        rates = None
+        if train.class_weights is not None:
+            rates = draw_rates(train.class_counts, train.class_weights)
+            # A drawn row carries what the draw leaves of its weight.
+            train = replace(train, class_weights=train.class_weights / rates)
+
         def grow_batch(batch: list[list[int]]) -> list[Trees]:
             grower = Grower(train, params, max_features)
             weights = np.empty(len(train.rows), np.uint16)
             trees = []
             for rows_seed, features_seed in batch:
-                draw_bootstrap(rows_seed, weights)
+                if rates is None:
+                    draw_bootstrap(rows_seed, weights)
+                else:
+                    draw_thinned(rows_seed, train.labels, rates, weights)
                 trees.append(grower.grow(weights, features_seed))
             return trees
 
         size = math.ceil(params.n_trees / (threads.count * BATCHES_PER_THREAD))
         batches = [seeds[first : first + size] for first in range(0, params.n_trees, size)]
         trees = [tree for batch in threads.map(grow_batch, batches) for tree in batch]
-        return FittedTrees(*join_trees(trees), train.class_counts)
+        return FittedTrees.of(join_trees(trees), train)
 
     def predict_grid(
         self,
@@ -73,13 +86,14 @@ class RandomForest(Learner[RandomForestParams]):
         threads: Threads,
     ) -> Iterator[tuple[int, Floats]]:
         largest = deepest(grid).model_copy(update={"n_trees": max(one.n_trees for one in grid)})
-        forest = self.fit(train, largest, seed, threads).trees
+        forest = self.fit(train, largest, seed, threads)
         for max_depth in {params.max_depth for params in grid}:
-            trees = down_to_depth(forest, max_depth, train.n_classes)
+            trees = down_to_depth(forest.trees, max_depth, train.n_classes)
             sizes = [(one.n_trees, at) for at, one in enumerate(grid) if one.max_depth == max_depth]
             votes, n_voted = np.zeros((len(values), train.n_classes)), 0
             for n_trees, place in sorted(sizes):
-                vote(trees._replace(roots=trees.roots[n_voted:n_trees]), values, votes)
+                more = trees._replace(roots=trees.roots[n_voted:n_trees])
+                vote(more, forest.weights, values, votes)
                 n_voted = n_trees
                 yield place, votes / n_trees
 
