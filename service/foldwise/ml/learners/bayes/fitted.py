@@ -2,24 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from foldwise.contract.explanations import Contributions
 from foldwise.contract.structure import AnyStructure
 from foldwise.contract.structure.bayes import BayesFeature, BayesStructure, Likelihood
-from foldwise.ml.compiled.bayes import sums
+from foldwise.ml.compiled.bayes.scores import Evidence, explain_rows, predict_rows
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.learners.base import Fitted
+from foldwise.ml.learners.bayes.categories import discretize
 from foldwise.ml.structure.clause import Clause
 from foldwise.ml.structure.naming import Naming
-
-
-def discretize(values: Floats, binned: Integers, edges: Floats) -> Floats:
-    """`values` with the numbers of the `binned` features replaced by their bins."""
-    if len(binned):
-        values = values.copy()
-        sums.put_in_bins(values, binned, edges)
-    return values
 
 
 @dataclass(frozen=True)
@@ -36,21 +31,26 @@ class BayesTables(Fitted):
     mean: Floats  # (gaussian, classes)
     std: Floats
 
+    @cached_property
+    def _evidence(self) -> Evidence:
+        curves = np.stack([self.mean.T, 1 / self.std.T, np.log(self.std.T)], axis=1)
+        tables = self.counted, self.starts, self.log_likelihood
+        ranges = np.stack([self.centre, self.half_width])
+        return Evidence(self.log_prior, *tables, self.gaussian, ranges, curves.copy(order="C"))
+
     def predict(self, values: Floats) -> Floats:
-        joint = np.tile(self.log_prior, (len(values), 1))
-        if len(self.counted):
-            codes = discretize(values, self.binned, self.edges)
-            sums.add_category_terms(codes, self.counted, self.starts, self.log_likelihood, joint)
-        if len(self.gaussian):
-            curves = self.centre, self.half_width, self.mean, self.std, np.log(self.std)
-            sums.add_gaussian_terms(
-                values, self.gaussian, *curves, np.empty(len(self.gaussian)), joint
-            )
-        # Without smoothing a row can rule out every class. It then tells us nothing.
-        joint[np.isneginf(joint).all(axis=1)] = self.log_prior
-        odds: Floats = np.exp(joint - joint.max(axis=1, keepdims=True))
-        odds /= odds.sum(axis=1, keepdims=True)
-        return odds
+        joint = np.empty((len(values), len(self.log_prior)))
+        codes = discretize(values, self.binned, self.edges)
+        predict_rows(self._evidence, codes, np.empty((2, len(self.gaussian))), joint)
+        return joint
+
+    def explain(self, values: Floats, naming: Naming) -> list[Contributions]:
+        by_feature = np.zeros((*values.shape, len(self.log_prior)))
+        codes = discretize(values, self.binned, self.edges)
+        explain_rows(self._evidence, codes, np.empty((2, len(self.gaussian))), by_feature)
+        # A row that rules out every class gets the priors.
+        by_feature[np.isneginf(self.log_prior + by_feature.sum(axis=1)).all(axis=1)] = 0
+        return naming.contributions("score", self.log_prior, by_feature)
 
     def structure(self, naming: Naming) -> AnyStructure:
         features = dict(self._read_tables(naming)) | dict(self._read_gaussians(naming))

@@ -5,16 +5,16 @@ from typing import Literal
 import numpy as np
 from pydantic import Field
 
-from foldwise.ml.compiled.bayes import sums
-from foldwise.ml.compiled.counting.layout import Tally
-from foldwise.ml.compiled.layout import Floats, Integers, Records
+from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.learners.base import Learner, Params
-from foldwise.ml.learners.bayes.fitted import BayesTables, discretize
-from foldwise.ml.learners.counting import as_members, new_tally
+from foldwise.ml.learners.bayes import categories
+from foldwise.ml.learners.bayes.fitted import BayesTables
+from foldwise.ml.learners.bayes.gaussians import fit_gaussians
+from foldwise.ml.learners.bayes.left_out import from_totals
 from foldwise.ml.learners.priors import Priors, in_class_order, log_priors
 from foldwise.ml.preparation.features import Sample
 from foldwise.ml.preparation.target import Target
-from foldwise.ml.threads import Threads
+from foldwise.ml.threads import ONE_THREAD, Threads
 
 
 class NaiveBayesParams(Params):
@@ -48,71 +48,21 @@ class NaiveBayes(Learner[NaiveBayesParams]):
     ) -> BayesTables:
         numeric = np.flatnonzero(~train.features.is_categorical)
         is_gaussian = params.numeric == "gaussian"
-        binned, edges = _cut_bins(train, numeric[:0] if is_gaussian else numeric, params.bins)
-        tables = _fit_tables(train, binned, edges, params.alpha)
-        gaussians = _fit_gaussians(train, numeric if is_gaussian else numeric[:0])
-        arrays = (binned, edges, *tables, *gaussians)
+        to_bin, to_curve = (numeric[:0], numeric) if is_gaussian else (numeric, numeric[:0])
+        binned, edges = categories.find_edges(train, to_bin, params.bins)
+        counted, starts, rows, class_size, n_seen = categories.count(train, binned, edges)
+        logs = categories.log_likelihoods(rows, class_size, n_seen, params.alpha)
+        tables = counted, starts, np.where(rows.any(axis=1, keepdims=True), logs, 0.0)
+        arrays = (binned, edges, *tables, *fit_gaussians(train, to_curve))
         return BayesTables(log_priors(params.priors, train), *arrays)
 
-
-def _counting_space(train: Sample, slots: Integers) -> tuple[Records, Tally]:
-    """`slots` says where each class is counted."""
-    tally = new_tally(int(np.diff(train.features.ranked.level_start).max()), int(slots.max()) + 1)
-    return as_members(train), tally._replace(slot=slots.astype(np.uint32))
-
-
-def _cut_bins(train: Sample, features: Integers, n_bins: int) -> tuple[Integers, Floats]:
-    edges = np.full((len(features), n_bins - 1), np.inf)
-    if len(features):
-        space = _counting_space(train, np.zeros(train.n_classes, np.int64))
-        sums.cut_bins(train.features.ranked, features, *space, edges)
-    varies = np.isfinite(edges[:, 0])
-    return features[varies], edges[varies]
-
-
-def _fit_tables(
-    train: Sample, binned: Integers, edges: Floats, alpha: float
-) -> tuple[Integers, Integers, Floats]:
-    ranked = train.features.ranked
-    sizes = (np.diff(ranked.level_start) - 1) * ranked.is_categorical
-    sizes[binned] = np.isfinite(edges).sum(axis=1) + 1
-    features = np.flatnonzero(sizes)
-    starts = np.cumsum([0, *sizes[features]])
-    counts = np.zeros((starts[-1], train.n_classes))
-    if len(features) == 0:
-        return features, starts, counts
-    codes = discretize(train.features.values, binned, edges)
-    sums.count_categories(codes, features, starts, train.rows, train.labels, counts)
-    is_seen = counts.any(axis=1, keepdims=True)
-    owner = np.repeat(np.arange(len(features)), sizes[features])
-    class_size = np.add.reduceat(counts, starts[:-1])[owner]
-    n_seen = np.add.reduceat(is_seen, starts[:-1], dtype=np.int64)[owner]
-    # A class in which the column is always missing finds all of its categories equally likely.
-    smoothing = np.where(class_size > 0, alpha, 1.0)
-    with np.errstate(divide="ignore", invalid="ignore"):
-        log_likelihood = np.log((counts + smoothing) / (class_size + smoothing * n_seen))
-    return features, starts, np.where(is_seen, log_likelihood, 0.0)
-
-
-def _fit_gaussians(
-    train: Sample, features: Integers
-) -> tuple[Integers, Floats, Floats, Floats, Floats]:
-    ranges = np.zeros((3, len(features)))
-    moments = np.zeros((3, len(features), train.n_classes))
-    if len(features):
-        space = _counting_space(train, np.arange(train.n_classes))
-        sums.measure_numbers(train.features.ranked, features, *space, ranges, moments)
-    varies = ranges[1] > 0
-    centre, half_width, n_distinct = (row[varies] for row in ranges)
-    count, mean, squares = (table[varies] for table in moments)
-
-    # A class in which the column is always missing gets the Gaussian of all classes together.
-    total = count.sum(axis=1, keepdims=True)
-    overall_mean = (count * mean).sum(axis=1, keepdims=True) / total
-    overall_squares = (squares + count * (mean - overall_mean) ** 2).sum(axis=1, keepdims=True)
-    variance = np.where(count > 0, squares / np.maximum(count, 1), overall_squares / total)
-    # No class is known more finely than the column is measured: as in Weka, a sixth of the mean
-    # gap between distinct values. A class that happens to be constant then cannot veto a row.
-    least_std = 2 / (n_distinct[:, None] - 1) / 6
-    std = np.maximum(np.sqrt(variance), least_std)
-    return features[varies], centre, half_width, np.where(count > 0, mean, overall_mean), std
+    def predict_left_out(self, train: Sample, params: NaiveBayesParams) -> Floats | None:
+        if params.numeric == "discretized" and not train.features.is_categorical.all():
+            return None  # Any row can move the edges of the bins.
+        probabilities, is_inexact = from_totals(train, params.priors, params.alpha)
+        for place in np.flatnonzero(is_inexact):
+            others = self.fit(
+                train.subset(np.arange(len(train.rows)) != place), params, 0, ONE_THREAD
+            )
+            probabilities[place] = others.predict(train.features.values[train.rows[[place]]])[0]
+        return probabilities
