@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foldwise.ml.compiled.evaluation.scoring import loss_of_a_miss
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.decision import Decision
 from foldwise.ml.evaluation.fold import Fold
@@ -19,6 +20,7 @@ class FoldResult(NamedTuple):
     train_counts: Integers
     whole_accuracy: float = np.nan  # Of a bootstrap's model, on every row.
     tested: Tested | None = None  # Kept only if there is no other fold to tell the spread.
+    miss_loss: float = np.nan  # Of `loss_of_a_miss`. Needed only without `tested`.
 
 
 class Assessment:
@@ -48,6 +50,7 @@ class Assessment:
             train_counts=fold.train.class_counts,
             whole_accuracy=n_right / self.problem.n_trainable if len(drawn.rows) else np.nan,
             tested=test if len(self.problem.splits) == 1 else None,
+            miss_loss=loss_of_a_miss(test.probabilities),
         )
         return test
 

@@ -12,6 +12,9 @@ from foldwise.contract.results import ClassScores, MetricName, Score
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.decision import Decision
 from foldwise.ml.evaluation.assessment import FoldResult
+from foldwise.ml.evaluation.evidence import Evidence, weigh_evidence
+from foldwise.ml.evaluation.intervals import intervals
+from foldwise.ml.evaluation.jackknife import jackknife
 from foldwise.ml.evaluation.metrics import AREAS, ROW_WISE, class_rates, compute_metrics, stack
 from foldwise.ml.evaluation.problem import Problem
 from foldwise.ml.evaluation.scorecard import Scorecard, score_constant
@@ -43,7 +46,7 @@ class FoldCards:
 
     def value(self, metric: MetricName) -> float | None:
         """That of `scores`, without the others."""
-        values = (self._pooled if self.is_pooled(metric) else self.by_fold)[metric]
+        values = (self.pooled if self.is_pooled(metric) else self.by_fold)[metric]
         defined = values[~np.isnan(values)]
         return float(defined.mean()) if len(defined) else None
 
@@ -54,33 +57,70 @@ class FoldCards:
             for name in filter(self.is_pooled, self.by_fold)
         }
 
+    def parts(self, metric: MetricName) -> Floats:
+        """A number for each fold, whose spread is that of `value`."""
+        return (self._jackknifed if self.is_pooled(metric) else self.by_fold)[metric]
+
     @cached_property
-    def _pooled(self) -> ByMetric:
+    def _jackknifed(self) -> ByMetric:
+        return jackknife(self.cards, self.decision)
+
+    @cached_property
+    def pooled(self) -> ByMetric:
         return compute_metrics(stack([self.total]), self.decision)
 
 
 class FoldTable:
-    """One procedure's test, training and baseline metrics in a job."""
+    """One procedure's test, training and baseline metrics in a job.
 
-    def __init__(self, problem: Problem, folds: Sequence[FoldResult]) -> None:
-        self.problem, self.folds = problem, folds
+    A model that is given is judged as it is, so the luck of its training rows does not count.
+    """
+
+    def __init__(
+        self, problem: Problem, folds: Sequence[FoldResult], model_is_given: bool = False
+    ) -> None:
+        self.problem, self.folds, self._model_is_given = problem, folds, model_is_given
         self.test = FoldCards(stack([fold.test for fold in folds]), problem.decision)
         self.train = compute_metrics(stack([fold.train for fold in folds]), problem.decision)
 
+    @cached_property
+    def evidence(self) -> Evidence:
+        actual = self.test.total.actual
+        return weigh_evidence(self.problem, self.folds, actual, self._model_is_given)
+
+    def test_value(self, metric: MetricName) -> float | None:
+        """That of `test_scores`, without the others."""
+        return None if metric in self._withheld else self.test.value(metric)
+
     def test_scores(self) -> Scores:
         scores = self._as_reported(self.test.scores())
-        if self.problem.leaves_one_out and is_held_out_bias(scores["roc_auc"].value):
-            scores |= {name: scores[name].model_copy(update={"value": None}) for name in AREAS}
+        scores |= {name: scores[name].model_copy(update={"value": None}) for name in self._withheld}
+        values = {name: one.value for name, one in scores.items() if one.value is not None}
+        for name, (ci, method) in intervals(self.test, self.folds, self.evidence, values).items():
+            scores[name] = scores[name].model_copy(update={"ci": ci, "ci_method": method})
         return scores
+
+    @property
+    def _withheld(self) -> Sequence[MetricName]:
+        is_biased = self.problem.leaves_one_out and is_held_out_bias(self.test.value("roc_auc"))
+        return AREAS if is_biased else ()
 
     def train_scores(self) -> Scores:
         return mean_scores(self.train)
 
     def baseline(self) -> FoldCards:
         """Answering each fold's training shares, or with costs, the cheapest constant."""
+        return self._baseline
+
+    @cached_property
+    def _baseline(self) -> FoldCards:
+        actual, decision = self.test.cards.actual, self.problem.decision
+        return FoldCards(score_constant(actual, self.training_shares(), decision), decision)
+
+    def training_shares(self) -> Floats:
+        """(folds, classes)"""
         counts = np.array([fold.train_counts for fold in self.folds])
-        shares, decision = counts / counts.sum(axis=1, keepdims=True), self.problem.decision
-        return FoldCards(score_constant(self.test.cards.actual, shares, decision), decision)
+        return np.asarray(counts / counts.sum(axis=1, keepdims=True))
 
     def baseline_scores(self) -> Scores:
         scores = self._as_reported(self.baseline().scores())

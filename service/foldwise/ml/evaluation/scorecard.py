@@ -4,7 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldwise.ml.compiled.evaluation.scoring import EPSILON, add_up_rows, measure_areas
+from foldwise.ml.compiled.evaluation.scoring import (
+    EPSILON,
+    add_up_blocks,
+    add_up_rows,
+    measure_areas,
+)
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.decision import Decision
 
@@ -40,6 +45,17 @@ def score(tested: Tested, decision: Decision, with_areas: bool = True) -> Scorec
         sums[5] = np.bincount(actual, costs[actual, predicted], len(costs))
     sums[6:] = areas(actual, probabilities) if with_areas else np.nan
     return Scorecard._make(sums)
+
+
+def score_blocks(tested: Tested, blocks: Integers, decision: Decision) -> Scorecard:
+    """Stacked scorecards, without areas, of the rows that have each number in `blocks`."""
+    _, actual, predicted, probabilities = tested
+    sums = np.zeros((blocks.max() + 1, 8, probabilities.shape[1]))
+    add_up_blocks(actual, predicted, probabilities, blocks, sums)
+    if (costs := decision.cost_matrix) is not None:
+        np.add.at(sums[:, 5], (blocks, actual), costs[actual, predicted])
+    sums[:, 6:] = np.nan
+    return Scorecard._make(sums.transpose(1, 0, 2))
 
 
 def score_constant(actual: Floats, shares: Floats, decision: Decision) -> Scorecard:

@@ -13,14 +13,40 @@ EPSILON = float(np.finfo(np.float64).eps)
 def add_up_rows(actual: Integers, predicted: Integers, probabilities: Floats, sums: Floats) -> None:
     """sums: (5, classes) of zeros, for actual, predicted and correct rows and the two losses."""
     for row, label in enumerate(actual):
-        own, squares = probabilities[row, label], 0.0
-        for other in range(probabilities.shape[1]):
-            squares += probabilities[row, other] ** 2
-        sums[0, label] += 1
-        sums[1, predicted[row]] += 1
-        sums[2, label] += predicted[row] == label
-        sums[3, label] -= np.log(min(max(own, EPSILON), 1 - EPSILON))
-        sums[4, label] += squares - 2 * own + 1
+        _add_row(label, predicted[row], probabilities[row], sums)
+
+
+@kernel
+def add_up_blocks(
+    actual: Integers, predicted: Integers, probabilities: Floats, blocks: Integers, sums: Floats
+) -> None:
+    """The same for each block of rows. sums: (blocks, 5, classes)."""
+    for row, label in enumerate(actual):
+        _add_row(label, predicted[row], probabilities[row], sums[blocks[row]])
+
+
+@step
+def _add_row(label: int, answer: int, probabilities: Floats, sums: Floats) -> None:
+    own, squares = probabilities[label], 0.0
+    for other in range(len(probabilities)):
+        squares += probabilities[other] ** 2
+    sums[0, label] += 1
+    sums[1, answer] += 1
+    sums[2, label] += answer == label
+    sums[3, label] -= np.log(min(max(own, EPSILON), 1 - EPSILON))
+    sums[4, label] += squares - 2 * own + 1
+
+
+@kernel
+def loss_of_a_miss(probabilities: Floats) -> float:
+    """The mean log loss, had the likeliest class been wrong. It looks at a few hundred rows."""
+    rows, loss = range(0, len(probabilities), len(probabilities) // 256 + 1), 0.0
+    for row in rows:
+        likeliest = 0.0
+        for label in range(probabilities.shape[1]):
+            likeliest = max(likeliest, probabilities[row, label])
+        loss -= np.log(max(1 - likeliest, EPSILON))
+    return loss / len(rows)
 
 
 @kernel

@@ -1,0 +1,86 @@
+"""Wilson's interval, carried to every metric. It needs no spread, so it holds where none shows."""
+
+import math
+from typing import TypeVar
+
+import numpy as np
+
+from foldwise.contract.results import MetricName
+from foldwise.ml.compiled.layout import Floats
+from foldwise.ml.decision import Decision
+from foldwise.ml.evaluation.evidence import Evidence
+from foldwise.ml.evaluation.metrics import class_rates
+from foldwise.ml.evaluation.scorecard import Scorecard
+
+Z = 1.959963984540054
+Numbers = TypeVar("Numbers", float, Floats)
+Margins = tuple[float, float]
+"""How far an interval reaches below a value, and above it."""
+
+
+def wilson(share: Numbers, size: Numbers) -> tuple[Numbers, Numbers]:
+    """The margins of a share of `size` trials. With no trial, they reach 0 and 1."""
+    shift = Z**2 * (0.5 - share)
+    half = Z * (size * abs(share * (1 - share)) + Z**2 / 4) ** 0.5
+    return (half - shift) / (size + Z**2), (half + shift) / (size + Z**2)
+
+
+def reach(variance: float, size: float, room: float) -> float:
+    """One margin of a mean of `size` values, none of which can be over `room` beyond it.
+
+    It is the shift that would still pass as luck if unseen values at that limit caused it. For
+    values of 0 or 1, that is Wilson's margin.
+    """
+    if room <= 0:
+        return 0
+    slope = Z**2 * (room - variance / room) / 2
+    return (slope + math.sqrt(slope**2 + Z**2 * variance * (size + Z**2))) / (size + Z**2)
+
+
+def rate_margins(
+    total: Scorecard, ranked: Floats, evidence: Evidence, decision: Decision
+) -> dict[MetricName, Margins]:
+    """Around the pooled value of each metric that is not a mean loss.
+
+    total: the test rows' sums, with each class's mean areas; ranked: each class's rows in the
+    folds that have areas.
+    """
+    actual, n_rows = total.actual, float(total.actual.sum())
+    units, n_units = evidence.units / evidence.discount, evidence.n_units / evidence.discount
+    worth = np.where(actual > 0, units / np.maximum(actual, 1), n_units / n_rows)
+    precision, recall, f1 = class_rates(total)
+    own = np.minimum(ranked, units)
+    others = np.minimum(own.sum() - own, n_units)
+    macro = (actual > 0) / np.count_nonzero(actual)
+    headline = macro if decision.positive is None else np.eye(2)[decision.positive]
+    # This many trials give a share the variance that F1 has.
+    f1_size = worth * (actual + total.predicted) / (2 - f1)
+    # An error counts against two classes, which at worst doubles the variance of their mean.
+    sharing = 2 if decision.positive is None else 1
+    by_class: dict[MetricName, tuple[Floats, Floats, Floats]] = {
+        "balanced_accuracy": (recall, units, macro),
+        "precision": (precision, worth * total.predicted, headline),
+        "recall": (recall, units, headline),
+        "f1": (f1, f1_size / sharing, headline),
+        "f1_macro": (f1, f1_size / 2, macro),
+        "f1_weighted": (f1, f1_size / 2, actual / n_rows),
+        "roc_auc": (
+            total.roc_auc,
+            2 * own * others / np.maximum(own + others, 1) / sharing,
+            headline,
+        ),
+        "average_precision": (total.average_precision, own / sharing, headline),
+    }
+    shares, sizes, weights = np.array(list(by_class.values())).transpose(1, 0, 2)
+    # Classes add up as independent errors do: Newcombe's square and add.
+    below, above = np.sqrt(np.nansum((weights * wilson(shares, sizes)) ** 2, axis=2)).tolist()
+    margins = dict(zip(by_class, zip(below, above, strict=True), strict=True))
+
+    margins["accuracy"] = down, up = wilson(float(total.correct.sum()) / n_rows, n_units)
+    if (beyond_chance := 1 - float(actual @ total.predicted) / n_rows**2) > 0:
+        margins["kappa"] = margins["mcc"] = down / beyond_chance, up / beyond_chance
+    if decision.costs is not None and (stakes := decision.class_costs) @ actual > 0:
+        size = min((stakes @ units) ** 2 / (stakes**2 @ units), n_units)
+        share = (stakes @ total.correct) / (stakes @ actual)
+        margins["cost_weighted_accuracy"] = wilson(float(share), float(size))
+    return margins
