@@ -10,6 +10,7 @@ from foldwise.contract.structure.boosting import BoostingStructure
 from foldwise.contract.structure.linear import LinearStructure
 from foldwise.contract.structure.mixture import MixtureStructure
 from foldwise.contract.structure.neighbours import NeighboursStructure
+from foldwise.contract.structure.svm import SvmStructure
 from foldwise.contract.structure.trees import ForestStructure, RulesStructure, TreeStructure
 
 
@@ -30,6 +31,7 @@ AnyStructure = (
     | BoostingStructure
     | LinearStructure
     | RulesStructure
+    | SvmStructure
     | BayesStructure
     | MixtureStructure
     | NeighboursStructure

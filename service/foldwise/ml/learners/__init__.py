@@ -14,12 +14,14 @@ from foldwise.ml.learners.mixture.gmm import Gmm
 from foldwise.ml.learners.neighbours.knn import Knn
 from foldwise.ml.learners.rules.covering_rules import CoveringRules
 from foldwise.ml.learners.rules.tree_rules import TreeRules
+from foldwise.ml.learners.svm.svm import Svm
 from foldwise.ml.learners.trees.decision_tree import DecisionTree
 from foldwise.ml.learners.trees.random_forest import RandomForest
 
 _ALL: list[Learner[Any]] = [
     Majority(),
     NaiveBayes(),
+    Svm(),
     Gmm(),
     Knn(),
     DecisionTree(),

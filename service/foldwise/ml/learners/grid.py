@@ -6,6 +6,7 @@ import random
 from collections.abc import Sequence
 from typing import Any
 
+from foldwise.contract.kernels import KernelParams, refuse_idle_constants
 from foldwise.contract.learners import LearnerChoice
 from foldwise.contract.validation import validated
 from foldwise.errors import InvalidInput
@@ -22,6 +23,9 @@ def fill_grid(learner: Learner[Any], choice: LearnerChoice) -> dict[str, list[An
     }
     for name, (other, value) in learner.needs.items():
         if choice.params.get(other, value) != value:
+            grid.pop(name, None)
+    if issubclass(learner.params, KernelParams):
+        for name in validated(learner.params, choice.params, "learner", "params").idle():
             grid.pop(name, None)
     return grid
 
@@ -62,6 +66,7 @@ def _point(grid: dict[str, list[Any]], place: int) -> dict[str, Any]:
 
 def refuse_idle_params(learner: Learner[Any], grid: Sequence[Params]) -> None:
     """Refuse a param that is set and that no candidate would use."""
+    refuse_idle_constants([params for params in grid if isinstance(params, KernelParams)])
     for name, (other, value) in learner.needs.items():
         default = learner.params.model_fields[name].default
         is_set = any(getattr(params, name) != default for params in grid)

@@ -117,6 +117,14 @@ class Naming:
     def category(self, feature: int, code: int) -> Label:
         return self._categories[self.features[feature].column][code]
 
+    def cell(self, feature: int, value: float) -> Label | float | datetime | None:
+        """A training row's value."""
+        if math.isnan(value):
+            return None
+        if self._coders[feature].type == "categorical":
+            return self.category(feature, int(value))
+        return _EPOCH + timedelta(seconds=value) if self._is_time(feature) else value
+
     def gaussians(self, feature: int, mean: list[float], std: list[float]) -> BayesFeature:
         """One for each class."""
         named = dict(self.features[feature])

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,8 +13,9 @@ from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.learners.log_odds import by_class, explain_scores, to_probabilities
 from foldwise.ml.learners.logistic.loss import linear_scores
-from foldwise.ml.preparation.vectors import MISSING_CODE, Vectoriser
-from foldwise.ml.structure.naming import Naming, spell, spell_feature
+from foldwise.ml.preparation.vectors import Vectoriser
+from foldwise.ml.structure.dimensions import describe_dimension, spell_dimension
+from foldwise.ml.structure.naming import Naming, spell
 from foldwise.ml.structure.text import table_lines, text_lines
 
 
@@ -59,8 +59,7 @@ class LinearScores(Fitted):
             standardised_intercepts=standardised[-1].tolist(),
             coefficients=[
                 Coefficient(
-                    **dict(naming.features[features[at]]),
-                    **self._describe(at, naming),
+                    **describe_dimension(vectoriser, at, naming),
                     values=original[at].tolist(),
                     standardised=standardised[at].tolist(),
                 )
@@ -69,22 +68,12 @@ class LinearScores(Fitted):
             ],
         )
 
-    def _describe(self, dimension: int, naming: Naming) -> dict[str, Any]:
-        vectoriser = self.vectoriser
-        place = dimension - len(vectoriser.numeric)
-        if place < 0:
-            return {"of": "number", "mean": vectoriser.mean[dimension]}
-        feature, code = vectoriser.hot_feature[place], vectoriser.hot_code[place]
-        if code == MISSING_CODE:
-            return {"of": "missing"}
-        return {"of": "category", "category": naming.category(feature, code)}
-
 
 @text_lines.register
 def _linear(structure: LinearStructure) -> Iterator[str]:
     labels, terms = [*map(spell, structure.classes)], structure.coefficients
-    original = [(_name(one), one.values) for one in terms]
-    standardised = [(_name(one), one.standardised) for one in terms if one.of == "number"]
+    original = [(spell_dimension(one), one.values) for one in terms]
+    standardised = [(spell_dimension(one), one.standardised) for one in terms if one.of == "number"]
     yield "Scores, in the columns' units"
     yield from _table(labels, [("intercept", structure.intercepts), *original])
     if standardised:
@@ -95,10 +84,3 @@ def _linear(structure: LinearStructure) -> Iterator[str]:
 def _table(labels: list[str], rows: Sequence[tuple[str, Sequence[float | None]]]) -> Iterator[str]:
     filled = [(name, [-np.inf if one is None else one for one in row]) for name, row in rows]
     return table_lines(labels, filled)
-
-
-def _name(coefficient: Coefficient) -> str:
-    name = spell_feature(coefficient)
-    if coefficient.category is not None:
-        return f"{name} = {spell(coefficient.category)}"
-    return f"{name} IS MISSING" if coefficient.of == "missing" else name
