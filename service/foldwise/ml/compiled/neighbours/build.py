@@ -20,30 +20,19 @@ SAMPLED = 24
 
 
 @kernel
-def draw_sketches(
-    points: Points, centre: Floats, weights: Floats, axes: Floats, turned: Floats
-) -> None:
-    """Fill `points.sketch`. `axes` is a rotation, or empty; `turned` has room for its numbers."""
+def draw_sketches(points: Points, centre: Floats, weights: Floats, unrounded: Floats) -> None:
+    """Fill `points.sketch`. Its numbers go to `unrounded` instead, if that has rows."""
     numbers, hot, sketch = points
-    n_numbers = numbers.shape[1]
     for row in range(len(sketch)):
-        for at in range(n_numbers):
+        for at in range(len(centre)):
             number = (numbers[row, at] - centre[at]) * weights[at]
-            turned[at] = min(max(number, -FURTHEST), FURTHEST)
-            sketch[row, at] = turned[at]
-        for first in range(0, len(axes) - 1, 2):
-            one = other = 0.0
-            for at in range(n_numbers):
-                one += turned[at] * axes[first, at]
-                other += turned[at] * axes[first + 1, at]
-            sketch[row, first], sketch[row, first + 1] = one, other
-        if len(axes) % 2:
-            one = 0.0
-            for at in range(n_numbers):
-                one += turned[at] * axes[-1, at]
-            sketch[row, n_numbers - 1] = one
+            number = min(max(number, -FURTHEST), FURTHEST)
+            if len(unrounded):
+                unrounded[row, at] = number
+            else:
+                sketch[row, at] = number
         for at in range(hot.shape[1]):
-            sketch[row, n_numbers + at] = 2 * hot[row, at]
+            sketch[row, np.uint64(len(centre) + at)] = 2 * hot[row, at]
 
 
 @kernel

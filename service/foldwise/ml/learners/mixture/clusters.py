@@ -19,6 +19,7 @@ _UNCONVERGED = "Best performing initialization did not converge"
 
 class Clusters(NamedTuple):
     memberships: Floats  # (rows, components)
+    weights: Floats
     means: Floats  # (components, numbers)
     covariances: Floats  # (components, numbers, numbers), or only their diagonals.
     converged: bool
@@ -46,7 +47,8 @@ def find_clusters(
     if covariance == "spherical":
         covariances = covariances[:, None].repeat(points.shape[1], axis=1)
     memberships = mixture.predict_proba(points) if count > 1 else np.ones((len(points), 1))
-    return Clusters(memberships, mixture.means_, covariances, count == 1 or mixture.converged_)
+    converged = count == 1 or mixture.converged_
+    return Clusters(memberships, mixture.weights_, mixture.means_, covariances, converged)
 
 
 def _silence_unconverged() -> None:

@@ -95,14 +95,11 @@ class Gmm(Learner[GmmParams]):
         def fit_class(label: int) -> _ClassMixture:
             own = points.take(train.labels == label)
             found = _cluster(own, params, derive_seed(seed, label), train)
-            sizes = found.memberships.sum(axis=0) + 1e-12  # EM can leave a component no rows.
             # One imagined row as wide as the whole table keeps a small component from a spike.
-            extra = blur + 1 / (sizes[:, None] + 1)
+            extra = blur + 1 / (found.weights[:, None] * len(own.hot) + 1)
             extra = extra[:, None] * np.eye(len(blur)) if is_full else extra
             tables = fit_tables(own.hot, found.memberships, n_values)
-            return _ClassMixture(
-                sizes / sizes.sum(), found.means, found.covariances + extra, tables.T
-            )
+            return _ClassMixture(found.weights, found.means, found.covariances + extra, tables.T)
 
         present = np.flatnonzero(train.class_counts)
         fits = threads.map(fit_class, present.tolist())

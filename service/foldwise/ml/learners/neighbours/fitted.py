@@ -47,7 +47,8 @@ class Voters(Fitted):
     def _index(self) -> Index:
         return self.space.index(self.space.vectoriser.apply(self.cells.unpacked()), int(self.k))
 
-    def _nearest(self, values: Floats) -> Found:
+    def nearest(self, values: Floats) -> Found:
+        """From (rows, features) to the neighbours of each."""
         return self._index.nearest(self.space.vectoriser.apply(values))
 
     def predict(self, values: Floats) -> Floats:
@@ -55,12 +56,12 @@ class Voters(Fitted):
         if len(values) > (most := max(NEIGHBOURS_AT_ONCE // k, 1)):
             parts = np.split(values, range(most, len(values), most))
             return np.concatenate([self.predict(part) for part in parts])
-        places, distances = self._nearest(values)
+        places, distances = self.nearest(values)
         labels = self.labels.take(places)
         return vote(labels, distances, k, bool(self.by_distance), self.class_weights)
 
     def explain(self, values: Floats, naming: Naming) -> Sequence[Explanation]:
-        return [self._listed(*row, naming) for row in zip(*self._nearest(values), strict=True)]
+        return [self._listed(*row, naming) for row in zip(*self.nearest(values), strict=True)]
 
     def _listed(self, places: Places, distances: Floats, naming: Naming) -> Neighbours:
         labels, k = self.labels[places], len(places)

@@ -82,18 +82,21 @@ class Index:
     def _sketched(self, vectors: Vectors) -> Points:
         numbers, hot, _ = vectors
         sketch = np.empty((len(numbers), numbers.shape[1] + hot.shape[1]), np.float32)
-        points, room = Points(numbers, hot, sketch), np.empty(numbers.shape[1])
-        build.draw_sketches(points, self._centre, self._metric.weights, self._axes, room)
+        points = Points(numbers, hot, sketch)
+        unrounded = np.empty_like(numbers) if len(self._axes) else self._axes
+        build.draw_sketches(points, self._centre, self._metric.weights, unrounded)
+        if len(self._axes):
+            sketch[:, : len(self._axes)] = unrounded @ self._axes
         return points
 
 
 def _principal_axes(centred: Floats, metric: Metric) -> Floats:
-    """(axes, numbers), the widest first, or none. Boxes along them fit correlated rows."""
+    """(numbers, axes), the widest first, or none. Boxes along them fit correlated rows."""
     if metric.manhattan or not 1 < centred.shape[1] <= MOST_NUMBERS_TURNED:
         return np.empty((0, 0))
     centred = np.clip(centred, -FURTHEST, FURTHEST)
     centred -= centred.mean(axis=0)
-    return np.ascontiguousarray(np.linalg.eigh(centred.T @ centred)[1].T[::-1])
+    return np.ascontiguousarray(np.linalg.eigh(centred.T @ centred)[1][:, ::-1])
 
 
 def _first_copies(points: Vectors, k: int) -> Places:
