@@ -18,7 +18,7 @@ def compare(client, dataset, **fields):
 
 
 def test_a_tuned_threshold_is_used_and_echoed_everywhere(client, dataset):
-    job = train(client, dataset, learner="naive_bayes", threshold="tune", metric="f1")
+    job = train(client, dataset, learner="naive_bayes", threshold="tune", metric="precision")
     scores, matrix = result(client, job, "metrics"), result(client, job, "confusion-matrix")
     threshold, rows = scores["threshold"], features(mixed_table(200, seed=1))
     served = predict(client, job, rows=rows)
@@ -124,3 +124,19 @@ def test_a_comparison_with_no_learners_tries_a_line_up(client):
     candidates = result(client, job, "candidates")["items"]
     assert len(candidates) == len(job["request"]["learners"]) >= 5
     assert all(one["test"]["accuracy"]["value"] > 0.55 for one in candidates)
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ({"criterion": "fisher"}, [1.6226, 0.6688, 16.0566, 13.0613]),
+        ({"criterion": "gini", "split": "best"}, [0.4389, 0.5397, 0.3333, 0.3333]),
+    ],
+)
+def test_the_feature_scores_of_iris_are_the_published_ones(client, query, expected):
+    items = get(client, "/v1/datasets/ds_example/feature-scores", target="species", **query)[
+        "items"
+    ]
+    best_first = ["petal_length", "petal_width", "sepal_length", "sepal_width"]
+    assert [item["column"] for item in items] == best_first
+    assert_allclose([item["score"] for item in items], np.roll(expected, 2), atol=5e-5)

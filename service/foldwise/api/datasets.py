@@ -11,8 +11,10 @@ from foldwise.api.parameters import DatasetId, PageQuery, TheService
 from foldwise.api.problems import problems
 from foldwise.contract.base import Page
 from foldwise.contract.datasets import Dataset, UploadOptions
+from foldwise.contract.feature_scores import FeatureScore, FeatureScoreOptions
 from foldwise.errors import Conflict, Malformed, NotFound, TooLarge
 from foldwise.operations import datasets
+from foldwise.operations.feature_scores import feature_scores
 
 router = APIRouter(prefix="/datasets", tags=["datasets"])
 
@@ -55,6 +57,14 @@ def get_dataset(dataset_id: DatasetId, service: TheService) -> Dataset:
 def get_rows(dataset_id: DatasetId, paging: PageQuery, service: TheService) -> Page[dict[str, Any]]:
     """Rows as they were understood: typed, with null for a missing value."""
     return datasets.rows(service, dataset_id, paging)
+
+
+@router.get("/{dataset_id}/feature-scores", responses=problems(NotFound))
+def get_feature_scores(
+    dataset_id: DatasetId, options: Annotated[FeatureScoreOptions, Query()], service: TheService
+) -> Page[FeatureScore]:
+    """How much each column says about a target on its own, best first."""
+    return feature_scores(service, dataset_id, options)
 
 
 @router.delete("/{dataset_id}", status_code=204, responses=problems(NotFound, Conflict))

@@ -48,17 +48,6 @@ def positive_label_guessed(target: str, label: Label) -> Finding:
     )
 
 
-def rare_class(target: str, labels: Sequence[Label]) -> Finding:
-    return Finding(
-        code="rare_class",
-        severity="warning",
-        detail=f"These classes are absent from the test rows of some fold, or of all: "
-        f"{listed(labels)}. Their scores rest on few rows or none. Add rows, use fewer folds, or "
-        "merge them into other classes.",
-        columns=[target],
-    )
-
-
 def unseen_category(name: str, n_unseen: int, n_rows: int) -> Finding:
     return Finding(
         code="unseen_category",

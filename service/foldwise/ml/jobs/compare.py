@@ -18,7 +18,7 @@ from foldwise.errors import FoldwiseError, InvalidInput
 from foldwise.ml.evaluation.comparison import compare_pairs
 from foldwise.ml.evaluation.problem import Problem, load_problem
 from foldwise.ml.findings.data import about_data
-from foldwise.ml.findings.scores import about_comparison
+from foldwise.ml.findings.scores import about_baseline
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.jobs.plan import Advance, Plan, Sources
 from foldwise.ml.jobs.planning import plan_experiment
@@ -74,7 +74,7 @@ def run_comparison(
         else:
             assert result.table is not None
             fields |= measures(result.table) | _expense(result, problem)
-            own = replace(result.outcome, findings=[*result.outcome.findings, *about_table])
+            own = replace(result.outcome, findings=[*about_table, *result.outcome.findings])
             tables[index], parts[index] = result.table, (job, own)
         candidates.append(Candidate(rank=0, index=index, name=name, learner=learner.name, **fields))
     ranked = rank(candidates, metric)
@@ -83,7 +83,7 @@ def run_comparison(
     return replace(
         ranked_outcome(ranked, metric, best.baseline_scores()),
         documents={"comparison": COMPARISONS.dump_json(compare_pairs(scored, metric)).decode()},
-        findings=[*about_comparison(request, best), *about_table],
+        findings=[*about_baseline(best, metric), *about_table],
         parts=dict(parts),
     )
 

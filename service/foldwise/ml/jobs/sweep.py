@@ -17,7 +17,8 @@ from foldwise.ml.evaluation.problem import Problem, load_problem
 from foldwise.ml.evaluation.report import FoldTable
 from foldwise.ml.evaluation.resampling import outer_splits
 from foldwise.ml.findings.data import about_data
-from foldwise.ml.findings.scores import about_sweep
+from foldwise.ml.findings.grid import about_grid
+from foldwise.ml.findings.scores import about_baseline
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.jobs.plan import Advance, Plan, Sources
 from foldwise.ml.jobs.planning import plan_experiment
@@ -79,9 +80,16 @@ def run_sweep(request: SweepJob, sources: Sources, threads: Threads, advance: Ad
     ranked = rank(candidates, recipe.metric)
     best = tables[ranked[0].index]
     assert isinstance(best, FoldTable)
-    found = [*problem.notes.findings(), *about_sweep(request, best, ranked)]
+    found = [
+        *about_data(request, problem),
+        *problem.notes.findings(),
+        *about_baseline(best, recipe.metric),
+    ]
+    if request.learner.grid is not None:
+        scores = [None if one.error else one.test[recipe.metric].value for one in candidates]
+        found += about_grid(request.learner, recipe.grid, scores, recipe.metric)
     outcome = ranked_outcome(ranked, recipe.metric, best.baseline_scores())
-    return replace(outcome, findings=[*found, *about_data(request, problem)])
+    return replace(outcome, findings=found)
 
 
 def _at(request: SweepJob, fraction: float) -> SweepJob:

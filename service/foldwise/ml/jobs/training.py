@@ -1,14 +1,16 @@
 """A train job: one recipe, on every fold and then on all rows."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from foldwise.contract.evaluation import Bootstrap
 from foldwise.contract.limits import Limits
 from foldwise.contract.requests import TrainJob
+from foldwise.contract.results import Finding
 from foldwise.ml.compiled.layout import Integers
 from foldwise.ml.evaluation.assessment import Assessment
 from foldwise.ml.evaluation.fold import Fold, scored_rows
@@ -17,7 +19,8 @@ from foldwise.ml.evaluation.problem import Problem, load_problem
 from foldwise.ml.evaluation.report import FoldTable, summarise
 from foldwise.ml.evaluation.scorecard import Tested
 from foldwise.ml.findings.data import about_data
-from foldwise.ml.findings.scores import about_training
+from foldwise.ml.findings.grid import about_grid
+from foldwise.ml.findings.scores import about_scores
 from foldwise.ml.jobs.final_model import store_model
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.jobs.plan import Advance, Plan, Sources
@@ -40,8 +43,11 @@ def run_training(
     request: TrainJob, sources: Sources, threads: Threads, advance: Advance
 ) -> Outcome:
     problem = load_problem(request, sources.table, sources.test_set)
-    outcome = Training(request, problem, threads, advance).run().outcome
-    return replace(outcome, findings=[*outcome.findings, *about_data(request, problem)])
+    # The look at the data comes last, to a thread that the folds have left idle.
+    training = Training(request, problem, threads, advance)
+    about_table: list[Finding] = []
+    outcome = training.run(lambda: about_table.extend(about_data(request, problem))).outcome
+    return replace(outcome, findings=[*about_table, *outcome.findings])
 
 
 @dataclass(frozen=True)
@@ -68,15 +74,19 @@ class Training:
         self._choices: dict[int, FoldChoices] = {}
         self._final: list[tuple[Trained, Outcome]] = []
 
-    def run(self) -> Result:
+    def run(self, *beside: Callable[[], None]) -> Result:
         problem, recipe = self._problem, self._recipe
         has_test_set = len(problem.labels) > problem.n_trainable
         folds = self._folds_to_fit()
-        self._threads.map(self._fit, folds if has_test_set else [None, *folds])
+        fits = folds if has_test_set else [None, *folds]
+        tasks: list[Callable[[], None]] = [*(partial(self._fit, index) for index in fits), *beside]
+        self._threads.map(lambda work: work(), tasks)
         final, stored = self._final[0]
+        scores = [trial.score for trial in final.trials]
+        found = problem.notes.findings()
+        found += about_grid(self._request.learner, recipe.grid, scores, recipe.metric)
         if not problem.splits:
-            found = about_training(self._request, recipe.grid[final.chosen], None)
-            return Result(replace(stored, findings=[*problem.notes.findings(), *found]), final)
+            return Result(replace(stored, findings=found), final)
 
         own_answers = self._own_answers(final)
         table = FoldTable(problem, self._assessment.results(own_answers))
@@ -85,12 +95,12 @@ class Training:
         mean = float(np.mean(thresholds)) if recipe.tunes_threshold else None
         tested = self._ledger.close(recipe.decision.at(mean))
         metrics = report_training(recipe, table, choices, final, tested, own_answers)
-        found = about_training(self._request, recipe.grid[final.chosen], (table, metrics))
+        interpolates = recipe.learner.interpolates(recipe.grid[final.chosen])
         outcome = replace(
             stored,
             summary=summarise(recipe.metric, metrics.test, metrics.baseline),
             documents={"metrics": metrics.model_dump_json()},
-            findings=[*problem.notes.findings(), *found],
+            findings=[*found, *about_scores(table, metrics, recipe.metric, interpolates)],
             predictions=tested.to_parquet(),
         )
         return Result(outcome, final, table, choices)

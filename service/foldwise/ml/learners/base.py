@@ -108,6 +108,10 @@ class Learner(ABC, Generic[P]):
         """Each row as predicted by a fit to all the others, if that is known without refitting."""
         return None
 
+    def interpolates(self, params: P) -> bool:
+        """Whether it reproduces its training rows by design, so that doing so is no fault."""
+        return False
+
     def check(self, params: P, shape: Shape) -> None:
         """Refuse at submission, with the reason and an alternative, what cannot end well."""
 

@@ -3,55 +3,28 @@
 import numpy as np
 
 from foldwise.contract.procedure import Criterion
+from foldwise.ml.compiled.columns import scores
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.preparation.features import Sample
 
 
 def rank_columns(
-    train: Sample, owners: Integers, criterion: Criterion, bins: int = 10
+    train: Sample, owners: Integers, criterion: Criterion, bins: int = 10, best_cut: bool = False
 ) -> tuple[Integers, Floats]:
     """The columns, best first, and their scores. A date scores as its best feature."""
-    score = _fisher if criterion == "fisher" else _impurity
-    merits = np.array([score(train, feature, criterion, bins) for feature in range(len(owners))])
-    by_column = np.maximum.reduceat(merits, np.flatnonzero(np.diff(owners, prepend=-1)))
-    order = np.argsort(-by_column, kind="stable")
-    return order, np.abs(by_column[order])
-
-
-def _counts(train: Sample, feature: int) -> Floats:
-    """(levels, classes), the missing cells first."""
-    cells = train.features.ranked.ranks[feature, train.rows].astype(np.int64) * train.n_classes
-    size = np.diff(train.features.ranked.level_start)[feature] * train.n_classes
-    return (
-        np.bincount(cells + train.labels, minlength=size)
-        .reshape(-1, train.n_classes)
-        .astype(np.float64)
-    )
-
-
-def _impurity(train: Sample, feature: int, criterion: Criterion, bins: int) -> float:
-    counts = _counts(train, feature)
-    if not train.features.is_categorical[feature]:
-        sizes = counts[1:].sum(axis=1)
-        places = (np.cumsum(sizes) - sizes) * bins // max(sizes.sum(), 1)
-        counts = np.add.reduceat(counts, np.r_[0, np.flatnonzero(np.diff(places, prepend=-1)) + 1])
-    shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
-    terms = 1 - shares if criterion == "gini" else -np.log2(np.where(shares > 0, shares, 1))
-    return -float((counts * terms).sum() / counts.sum())
-
-
-def _fisher(train: Sample, feature: int, _criterion: Criterion, _bins: int) -> float:
-    counts, ranked = _counts(train, feature)[1:], train.features.ranked
-    sizes = np.maximum(counts.sum(axis=0), 1)
-    if train.features.is_categorical[feature]:
-        means = counts / sizes
-        within = (counts * (1 - means)).sum(axis=1)
+    ranked, counts = train.features.ranked, train.class_counts
+    by_label = train.rows[np.argsort(train.labels.astype(np.uint16), kind="stable")]
+    classes = scores.ByClass(by_label, np.cumsum([0, *counts[counts > 0]]))
+    n_levels, found = int(np.diff(ranked.level_start).max()), np.empty(len(owners))
+    space = np.zeros((3, n_levels), np.int64)
+    if criterion == "fisher":
+        scores.fisher_scores(ranked, classes, space, np.empty(n_levels), found)
     else:
-        values = ranked.level_value[
-            ranked.level_start[feature] + 1 : ranked.level_start[feature + 1]
-        ]
-        means = (values @ counts / sizes)[None]
-        within = (counts * (values[:, None] - means) ** 2).sum()
-    weights = counts.sum(axis=0)
-    between = (means - (means @ weights / max(weights.sum(), 1))[:, None]) ** 2 @ weights
-    return float(np.max(between / np.maximum(within, 1e-300), initial=0))
+        scores.bin_impurities(ranked, classes, bins, criterion == "entropy", space, found)
+        if best_cut:
+            space = np.empty((4, n_levels + len(by_label)), np.int64)
+            scores.cut_impurities(ranked, classes, criterion == "entropy", space, found)
+    sign = -1 if criterion == "fisher" else 1
+    by_column = np.minimum.reduceat(sign * found, np.flatnonzero(np.diff(owners, prepend=-1)))
+    order = np.argsort(by_column.round(12), kind="stable")
+    return order, np.abs(by_column[order])

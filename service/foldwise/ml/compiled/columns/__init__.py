@@ -1,0 +1,1 @@
+"""What each feature says about the labels on its own."""
