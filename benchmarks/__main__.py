@@ -22,7 +22,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)}; default: all")
     parser.add_argument("--data", type=Path, required=True, help="a folder with an index.json")
-    parser.add_argument("--only", default="", help="run the workloads whose name contains this")
+    parser.add_argument("--only", default="", help="run the workloads whose name matches this")
     parser.add_argument("--repeats", type=int, default=3, help="timings to take the median of")
     parser.add_argument("--weka", type=Path, help="weka.jar, to time JRip on this machine")
     parser.add_argument("--database", help="a URL; default: SQLite in a temporary folder")

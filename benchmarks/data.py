@@ -31,6 +31,20 @@ class DataSet:
         values = frame.drop(self.target).fill_null(strategy="mean").to_numpy()
         return np.ascontiguousarray(values, np.float32), frame[self.target].to_numpy()
 
+    def categorical(self) -> list[int]:
+        """The places in `arrays` of the columns of text."""
+        types = self.frame().drop(self.target).dtypes
+        return [place for place, dtype in enumerate(types) if dtype == pl.String]
+
+    def points(self) -> tuple[np.ndarray, np.ndarray]:
+        """Standardised numbers, and a column of 0 or 1 for each category."""
+        values, labels = self.arrays()
+        codes = values[:, self.categorical()]
+        numbers = np.delete(values, self.categorical(), axis=1).astype(np.float64)
+        numbers = (numbers - numbers.mean(axis=0)) / np.maximum(numbers.std(axis=0), 1e-300)
+        hot = [column[:, None] == np.unique(column) for column in codes.T]
+        return np.ascontiguousarray(np.concatenate([numbers, *hot], axis=1)), labels
+
 
 class DataFolder:
     def __init__(self, folder: Path) -> None:

@@ -10,6 +10,8 @@ from typing import Any
 from benchmarks.data import DataFolder
 from benchmarks.service import Service
 
+ONCE_SECONDS = 12
+
 
 @dataclass(frozen=True)
 class Run:
@@ -22,20 +24,25 @@ class Run:
     weka: Path | None
 
     def medians(self, contenders: dict[str, Callable[[], Any]]) -> dict[str, tuple[float, Any]]:
-        """Each one's median seconds and last result. They take turns, after one warming round."""
-        warming = sum(_timed(work)[0] for work in contenders.values())
+        """Each one's median seconds and last result. They take turns, after one warming round.
+
+        One that takes over `ONCE_SECONDS` is timed that once, as warming makes no odds to it.
+        """
+        warming = {name: timed(work) for name, work in contenders.items()}
+        timings = {name: [one] for name, one in warming.items() if one[0] > ONCE_SECONDS}
+        quick = [name for name in contenders if name not in timings]
         # Quick work is noisier, and can afford more rounds.
-        n_rounds = max(self.repeats, min(int(3 / warming), 41))
-        rounds = [
-            {name: _timed(work) for name, work in contenders.items()} for _ in range(n_rounds)
-        ]
+        n_rounds = min(int(3 / (sum(warming[name][0] for name in quick) or 1)), 41)
+        for _ in range(max(self.repeats, n_rounds)):
+            for name in quick:
+                timings.setdefault(name, []).append(timed(contenders[name]))
         return {
-            name: (statistics.median(one[name][0] for one in rounds), rounds[-1][name][1])
+            name: (statistics.median(one[0] for one in timings[name]), timings[name][-1][1])
             for name in contenders
         }
 
 
-def _timed(work: Callable[[], Any]) -> tuple[float, Any]:
+def timed(work: Callable[[], Any]) -> tuple[float, Any]:
     started = time.perf_counter()
     result = work()
     return time.perf_counter() - started, result

@@ -1,52 +1,93 @@
 """The peers, with every advantage: in process, data loaded, pool warm, accuracy only."""
 
-import itertools
+import os
 import re
 import subprocess
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
-from sklearn.base import clone
-from sklearn.ensemble import RandomForestClassifier
-from sklearn.model_selection import PredefinedSplit, cross_validate
-from sklearn.naive_bayes import GaussianNB
-from sklearn.tree import DecisionTreeClassifier
+from lightgbm import LGBMClassifier
+from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.model_selection import GridSearchCV, ParameterGrid, StratifiedKFold, cross_validate
+from threadpoolctl import threadpool_limits
+
+from benchmarks.measure import timed
 
 Contenders = dict[str, Callable[[], float]]
 
 
-def estimators(learner: str) -> dict[str, Any]:
+ON_POINTS = ("knn", "svm", "logistic_regression")
+"""Their peers get scaled one-hot points, made once and outside the clock."""
+
+LONG_SECONDS = 10
+_NAMES = {"n_trees": "n_estimators", "k": "n_neighbors", "n_rounds": "n_estimators"}
+
+
+def estimators(learner: str, categorical: list[int] | None = None) -> dict[str, Any]:
     """By the peer's name. scikit-learn-intelex takes part if it is installed."""
-    if learner == "naive_bayes":
-        return {"scikit-learn": GaussianNB()}
-    if learner == "decision_tree":
-        return {"scikit-learn": DecisionTreeClassifier(random_state=0)}
-    found = {"scikit-learn": RandomForestClassifier(random_state=0)}
-    try:
-        from sklearnex.ensemble import RandomForestClassifier as IntelForest
-    except ImportError:
-        return found
-    return found | {"intelex": IntelForest(random_state=0, n_jobs=-1)}
+    if learner == "gradient_boosting":
+        return {"LightGBM": _Booster(categorical=categorical)}
+    module, name, params = {
+        "naive_bayes": ("naive_bayes", "GaussianNB", {}),
+        "decision_tree": ("tree", "DecisionTreeClassifier", {"random_state": 0}),
+        "random_forest": ("ensemble", "RandomForestClassifier", {"random_state": 0}),
+        "knn": ("neighbors", "KNeighborsClassifier", {}),
+        "svm": ("svm", "SVC", {"cache_size": 1000}),
+        "logistic_regression": ("linear_model", "LogisticRegression", {"max_iter": 1000}),
+    }[learner]
+    found = {"scikit-learn": getattr(import_module(f"sklearn.{module}"), name)(**params)}
+    with suppress(ImportError):
+        theirs = getattr(import_module(f"sklearnex.{module}"), name)
+        found["intelex"] = theirs(**params).set_params(n_jobs=-1)
+    return found
+
+
+class _Booster(ClassifierMixin, BaseEstimator):
+    """LightGBM at its defaults, told which columns are categories."""
+
+    def __init__(self, n_estimators: int = 100, n_jobs: int = 1, categorical: Any = None) -> None:
+        self.n_estimators, self.n_jobs, self.categorical = n_estimators, n_jobs, categorical
+
+    def fit(self, values: Any, labels: Any) -> "_Booster":
+        model = LGBMClassifier(n_estimators=self.n_estimators, n_jobs=self.n_jobs, verbose=-1)
+        self.model_ = model.fit(values, labels, categorical_feature=self.categorical or "auto")
+        self.classes_ = model.classes_
+        return self
+
+    def predict(self, values: Any) -> Any:
+        return self.model_.predict(values)
 
 
 def cross_validators(
-    name: str, estimator: Any, grid: dict[str, list[Any]], data: tuple[Any, Any], folds: np.ndarray
+    name: str,
+    estimator: Any,
+    grid: dict[str, list[Any]],
+    data: tuple[Any, Any],
+    splits: list[Any],
+    nested: bool = False,
 ) -> Contenders:
-    """Each way to fill the cores, of which the fastest counts. With no grid, the final fit too."""
-    splits = list(PredefinedSplit(folds).split())
-    points = [dict(zip(grid, values, strict=True)) for values in itertools.product(*grid.values())]
-    renamed = [{_NAMES.get(key, key): value for key, value in one.items()} for one in points]
-    tasks = [(params, split) for params in renamed for split in splits]
-    if not grid:
+    """Each way to fill the cores, of which the fastest counts. A sweep has no final fit."""
+    grid = {_NAMES.get(key, key): values for key, values in grid.items()}
+    points = [{}] if nested else list(ParameterGrid(grid))
+    tasks = [(params, split) for params in points for split in splits]
+    if nested or not grid:
         tasks.insert(0, ({}, (slice(None), None)))
 
-    def run(**pool: Any) -> float:
-        scores = Parallel(**pool)(delayed(_fit)(estimator, *task, *data) for task in tasks)
-        scores = [score for score in scores if score is not None]
+    def run(own_threads: bool, pool: dict[str, Any], chosen: list[Any]) -> list[float]:
+        model = clone(estimator).set_params(n_jobs=os.cpu_count()) if own_threads else estimator
+        if nested and chosen is tasks:
+            model = GridSearchCV(model, grid, cv=StratifiedKFold(3, shuffle=True, random_state=0))
+        with threadpool_limits(None if own_threads else 1):
+            return Parallel(**pool)(delayed(_fit)(model, *task, *data) for task in chosen)
+
+    def best_accuracy(way: Callable[[list[Any]], list[float]]) -> float:
+        scores = [score for score in way(tasks) if score is not None]
         return np.reshape(scores, (len(points), -1)).mean(axis=1).max()
 
     def plainly() -> float:
@@ -55,13 +96,24 @@ def cross_validators(
 
     if data[0].size < 5_000 and not grid:  # Any pool is slower on so little.
         return {f"{name}, `cross_validate`": plainly}
-    ways = {"its own threads": {"n_jobs": 1}}
+    ways = {}
     if name != "intelex":
-        ways = {"threads": {"n_jobs": -1, "prefer": "threads"}, "processes": {"n_jobs": -1}}
-    return {f"{name}, {way}": partial(run, **pool) for way, pool in ways.items()}
+        ways["threads"] = partial(run, False, {"n_jobs": -1, "prefer": "threads"})
+        ways["processes"] = partial(run, False, {"n_jobs": -1})
+    if name != "scikit-learn":
+        ways["its own threads"] = partial(run, True, {"n_jobs": 1})
+    ways = _worth_timing(ways, tasks)
+    return {f"{name}, {way}": partial(best_accuracy, work) for way, work in ways.items()}
 
 
-_NAMES = {"n_trees": "n_estimators"}
+def _worth_timing(ways: dict[str, Any], tasks: list[Any]) -> dict[str, Any]:
+    """A pilot of two fits warms each pool. Of a long workload, only its winner is timed."""
+    seconds = {
+        way: min(timed(partial(work, tasks[-2:]))[0] for _ in range(2))
+        for way, work in ways.items()
+    }
+    best = min(seconds, key=seconds.get)
+    return {best: ways[best]} if seconds[best] * len(tasks) / 2 > LONG_SECONDS else ways
 
 
 def _fit(estimator: Any, params: dict[str, Any], split: Any, values: Any, labels: Any) -> Any:
