@@ -13,7 +13,7 @@ ONCE = {"method": "holdout"}
 
 
 def public(name, target="class"):
-    return pl.read_csv(SHARED / f"data/{name}.csv", infer_schema=False).rename({target: "y"})
+    return pl.read_csv(next(SHARED.glob(f"data/{name}.csv*")), infer_schema=False).rename({target: "y"})
 
 
 def severities(outcome):

@@ -8,9 +8,12 @@ import numpy as np
 from foldwise.contract.results import Finding, MetricName, Metrics
 from foldwise.errors import quoted
 from foldwise.ml.evaluation.comparison import against_baseline
+from foldwise.ml.evaluation.metrics import class_rates
 from foldwise.ml.evaluation.report import FoldTable
+from foldwise.ml.evaluation.scorecard import Scorecard
 
 OVERFIT_GAP = 0.1
+LEAST_ROWS = 10
 UNSTABLE_BY = 0.02
 """The spread of the folds' accuracies, beyond what their sizes explain."""
 
@@ -24,7 +27,7 @@ def about_scores(
     """`interpolates`: whether the learner reproduces its training rows by design."""
     return [
         *(about_baseline(table, metric) or _weak_classes(table)),
-        *_overfitting(metrics, interpolates),
+        *_overfitting(table, interpolates),
         *_instability(table),
         *_withheld_areas(table, metrics),
     ]
@@ -46,11 +49,18 @@ def about_baseline(table: FoldTable, metric: MetricName) -> list[Finding]:
     return [finding]
 
 
-def _overfitting(metrics: Metrics, interpolates: bool) -> Iterator[Finding]:
-    train, test = metrics.train["f1"].value, metrics.test["f1"]
-    if train is None or test.value is None:
+def _overfitting(table: FoldTable, interpolates: bool) -> Iterator[Finding]:
+    """By F1, over the classes that both sides have enough rows of. The scored rows are a sample."""
+    seen, new = Scorecard(*np.sum([fold.train for fold in table.folds], axis=0)), table.test.total
+    n_rows = np.minimum(np.minimum(seen.actual, new.actual), table.problem.target.counts)
+    judged = n_rows >= LEAST_ROWS
+    if (positive := table.problem.decision.positive) is not None:
+        judged[1 - positive] = False
+    if not judged.any():
         return
-    if train - test.value > OVERFIT_GAP and (test.ci is None or train > test.ci[1]):
+    train, test = (class_rates(cards)[2][judged].mean() for cards in (seen, new))
+    noise = np.sqrt((test * (1 - test) / n_rows[judged]).mean() / judged.sum())
+    if train - test > max(OVERFIT_GAP, 2 * noise):
         advice = (
             "This learner fits its training rows by design, so go by the test score alone."
             if interpolates
@@ -60,7 +70,7 @@ def _overfitting(metrics: Metrics, interpolates: bool) -> Iterator[Finding]:
         yield Finding(
             code="overfitting",
             severity="info" if interpolates else "warning",
-            detail=f"F1 is {train:.3f} on the training rows and {test.value:.3f} on new "
+            detail=f"F1 is {train:.3f} on the training rows and {test:.3f} on new "
             f"ones. {advice}",
         )
 

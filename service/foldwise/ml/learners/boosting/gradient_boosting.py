@@ -61,6 +61,9 @@ class GradientBoosting(Learner[GradientBoostingParams]):
                     n_added = n_trees
                     yield place, to_probabilities(scores, model.scored, model.base)
 
+    def interpolates(self, params: GradientBoostingParams) -> bool:
+        return True
+
     def check(self, params: GradientBoostingParams, shape: Shape) -> None:
         require_lightgbm()
         n_classes, n_leaves = len(shape.class_counts), params.most_leaves(shape.n_rows)
