@@ -1,0 +1,1 @@
+"""Sums over points, for kernel PCA and the discriminant."""

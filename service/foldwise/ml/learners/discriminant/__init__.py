@@ -1,0 +1,1 @@
+"""The kernel discriminant as a classifier."""
