@@ -30,6 +30,8 @@ OPTIONS = [
     ("covering_rules", {"ordering": "unordered", "quality": "laplace", "beam_width": 3}),
     ("covering_rules", {"ordering": "quality", "pruning": "holdout"}),
     ("tree_rules", {"ordering": "unordered", "oblique": True}),
+    ("kernel_discriminant", {"kernel": "linear", "scale": False}),
+    ("kernel_discriminant", {"kernel": "sigmoid", "landmarks": 60}),
     ("knn", {"k": 8, "weights": "distance", "distance": "manhattan", "scale": False}),
     ("gmm", {"components": 3, "covariance": "diagonal", "priors": "uniform"}),
 ]

@@ -21,6 +21,12 @@ _EXAMPLES = {
     "A sweep over a tree's depth": _ON_IRIS
     | {"kind": "sweep", "learner": {"name": "decision_tree", "grid": {"max_depth": [1, 2, 3]}}},
     "Which learner should I use?": _ON_IRIS | {"kind": "compare"},
+    "Neighbours on two kernel principal components": _ON_IRIS
+    | {"learner": {"name": "knn"}, "projection": {"method": "kernel_pca", "components": 2}},
+    "Three clusters, by kernel k-means": _ON_IRIS
+    | {"kind": "cluster", "clusters": 3, "kernel": "rbf"},
+    "Two coordinates for each row, to plot": _ON_IRIS
+    | {"kind": "project", "projection": {"method": "kernel_pca", "components": 2}},
 }
 
 JOB_BODY = request_body(json_content("JobRequest", _EXAMPLES))

@@ -19,8 +19,8 @@ DESCRIPTION = """\
 Upload a table, submit a job that cross-validates a classifier, read its results, and predict.
 
 To try it, run the example of **POST /v1/jobs**, which trains on a built-in table. The examples
-under **results** and **models** then work as they stand; `candidates` and `comparison` need the
-examples of a sweep and of a comparison.
+under **results** and **models** then work as they stand; `candidates`, `comparison`, `rows`,
+`clusters` and `components` need the examples of their kinds of job.
 """
 
 _FLOWERS = """\

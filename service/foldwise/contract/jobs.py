@@ -6,12 +6,13 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from foldwise.contract.base import Paging, Request, Response
+from foldwise.contract.mapping import ClusterJob, ProjectJob
 from foldwise.contract.requests import CompareJob, SweepJob, TrainJob
 from foldwise.contract.results import Failure, MetricName, Optimistic
 from foldwise.contract.validation import validated
 
-JobKind = Literal["train", "sweep", "compare"]
-JobRequest = TrainJob | SweepJob | CompareJob
+JobKind = Literal["train", "sweep", "compare", "cluster", "project"]
+JobRequest = TrainJob | SweepJob | CompareJob | ClusterJob | ProjectJob
 JobStatus = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 ACTIVE: tuple[JobStatus, ...] = ("queued", "running")
 
@@ -19,6 +20,8 @@ _SHAPES: dict[JobKind, type[JobRequest]] = {
     "train": TrainJob,
     "sweep": SweepJob,
     "compare": CompareJob,
+    "cluster": ClusterJob,
+    "project": ProjectJob,
 }
 
 

@@ -9,6 +9,7 @@ from foldwise.contract.datasets import ColumnType
 from foldwise.contract.evaluation import Evaluation, Fraction, KFold
 from foldwise.contract.learners import LearnerChoice
 from foldwise.contract.procedure import CalibrationMethod, Cost, Selection, Tuning, Weight
+from foldwise.contract.projection import Projection
 from foldwise.contract.results import MetricName
 
 
@@ -69,6 +70,9 @@ class Experiment(LearningJob):
     )
     tuning: Tuning | None = None
     selection: Selection | None = Field(default=None, description="Done inside each fold.")
+    projection: Projection | None = Field(
+        default=None, description="Fitted inside each fold. The learner sees only its components."
+    )
     class_weight: Literal["balanced"] | dict[str, Weight] | None = Field(
         default=None, description="`balanced`, or a weight for each label; 1 for one left out."
     )

@@ -15,9 +15,17 @@ DATASET_ID = "ds_example"
 JOB_ID = "job_example"
 SWEEP_ID = "job_sweep_example"
 COMPARE_ID = "job_compare_example"
+CLUSTER_ID = "job_cluster_example"
+PROJECT_ID = "job_project_example"
 MODEL_ID = "mod_example"
 
-_KINDS = {JOB_ID: "train", SWEEP_ID: "sweep", COMPARE_ID: "compare"}
+_KINDS = {
+    JOB_ID: "train",
+    SWEEP_ID: "sweep",
+    COMPARE_ID: "compare",
+    CLUSTER_ID: "cluster",
+    PROJECT_ID: "project",
+}
 _STAND_INS = {"jobs": tuple(_KINDS), "models": (MODEL_ID,)}
 
 

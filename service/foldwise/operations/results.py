@@ -31,7 +31,13 @@ from foldwise.store import blobs
 from foldwise.store.records import Record
 from foldwise.store.tables import results
 
-_MAIN_ROUTES = {"train": "metrics", "sweep": "candidates", "compare": "candidates"}
+_MAIN_ROUTES = {
+    "train": "metrics",
+    "sweep": "candidates",
+    "compare": "candidates",
+    "cluster": "rows",
+    "project": "rows",
+}
 
 
 @dataclass(frozen=True)
@@ -72,14 +78,18 @@ def metrics(service: Service, job_id: str) -> Metrics:
 
 def candidates(service: Service, job_id: str, paging: Paging) -> Page[Candidate]:
     with service.database.read() as connection:
-        record = _find_succeeded(connection, job_id, "sweep", "compare")
-        return paging.of(CANDIDATES.validate_json(_document(connection, record.id, "candidates")))
+        record = find_succeeded(connection, job_id, "sweep", "compare")
+        return paging.of(
+            CANDIDATES.validate_json(require_document(connection, record.id, "candidates"))
+        )
 
 
 def comparison(service: Service, job_id: str, paging: Paging) -> Page[Comparison]:
     with service.database.read() as connection:
-        record = _find_succeeded(connection, job_id, "compare")
-        return paging.of(COMPARISONS.validate_json(_document(connection, record.id, "comparison")))
+        record = find_succeeded(connection, job_id, "compare")
+        return paging.of(
+            COMPARISONS.validate_json(require_document(connection, record.id, "comparison"))
+        )
 
 
 def findings(service: Service, job_id: str, paging: Paging) -> Page[Finding]:
@@ -167,7 +177,7 @@ def open_evaluated(service: Service, job_id: str) -> Evaluated:
         return service.cache.get(record.id, load)
 
 
-def _find_succeeded(connection: Connection, job_id: str, *kinds: JobKind) -> Record:
+def find_succeeded(connection: Connection, job_id: str, *kinds: JobKind) -> Record:
     record = find_job(connection, job_id)
     if record.kind not in kinds:
         raise Conflict(
@@ -189,7 +199,7 @@ def _find_succeeded(connection: Connection, job_id: str, *kinds: JobKind) -> Rec
 
 
 def _find_evaluated(connection: Connection, job_id: str) -> Record:
-    record = _find_succeeded(connection, job_id, "train")
+    record = find_succeeded(connection, job_id, "train")
     if record.predictions_blob_id is None:
         raise Conflict(
             "not_evaluated",
@@ -199,10 +209,10 @@ def _find_evaluated(connection: Connection, job_id: str) -> Record:
 
 
 def _metrics(connection: Connection, record: Record) -> Metrics:
-    return Metrics.model_validate_json(_document(connection, record.id, "metrics"))
+    return Metrics.model_validate_json(require_document(connection, record.id, "metrics"))
 
 
-def _document(connection: Connection, job_id: str, name: str) -> str:
+def require_document(connection: Connection, job_id: str, name: str) -> str:
     document = read_document(connection, job_id, name)
     if document is None:
         raise blobs.deleted_meanwhile()

@@ -7,6 +7,7 @@ from pydantic import Field
 from foldwise.contract.base import Request
 from foldwise.contract.structure.bayes import BayesStructure
 from foldwise.contract.structure.boosting import BoostingStructure
+from foldwise.contract.structure.discriminant import DiscriminantStructure
 from foldwise.contract.structure.linear import LinearStructure
 from foldwise.contract.structure.mixture import MixtureStructure
 from foldwise.contract.structure.neighbours import NeighboursStructure
@@ -32,6 +33,7 @@ AnyStructure = (
     | LinearStructure
     | RulesStructure
     | SvmStructure
+    | DiscriminantStructure
     | BayesStructure
     | MixtureStructure
     | NeighboursStructure

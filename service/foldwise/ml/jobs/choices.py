@@ -10,6 +10,7 @@ from foldwise.contract.limits import Limits
 from foldwise.contract.requests import AnyJob, Experiment, LearningJob
 from foldwise.contract.results import Finding, MetricName
 from foldwise.errors import InvalidInput, listed, quoted
+from foldwise.ml.compiled.layout import Integers
 from foldwise.ml.findings import table as findings
 from foldwise.ml.learners.base import Params, Shape
 from foldwise.ml.preparation.inputs import DATE_PARTS
@@ -29,7 +30,7 @@ def require_columns(request: LearningJob, table: StoredTable, tested: StoredTabl
     tested.require("keep_columns", request.keep_columns)
 
 
-def shape_of(request: LearningJob, table: StoredTable, target: Target) -> Shape:
+def shape_of(request: LearningJob, table: StoredTable, class_counts: Integers) -> Shape:
     """From the profiles of the chosen features, without decoding them."""
     n_numeric, n_categories = 0, []
     for name in request.features or ():
@@ -37,7 +38,7 @@ def shape_of(request: LearningJob, table: StoredTable, target: Target) -> Shape:
             n_numeric += len(DATE_PARTS) if column_type == "datetime" else 1
         else:
             n_categories.append(table.columns[name].n_distinct)
-    return Shape(target.counts, n_numeric, n_categories)
+    return Shape(class_counts, n_numeric, n_categories)
 
 
 def choose_target(request: Experiment, table: StoredTable, limits: Limits) -> Target:

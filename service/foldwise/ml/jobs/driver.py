@@ -5,10 +5,13 @@ from typing import Any, NamedTuple
 
 from foldwise.contract.jobs import JobRequest
 from foldwise.contract.limits import Limits
+from foldwise.contract.mapping import ClusterJob, ProjectJob
 from foldwise.contract.requests import CompareJob, SweepJob, TrainJob
+from foldwise.ml.jobs.cluster import plan_clustering, run_clustering
 from foldwise.ml.jobs.compare import plan_comparison, run_comparison
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.jobs.plan import Advance, Plan, Sources
+from foldwise.ml.jobs.project import plan_projection, run_projection
 from foldwise.ml.jobs.sweep import plan_sweep, run_sweep
 from foldwise.ml.jobs.training import plan_training, run_training
 from foldwise.ml.threads import ONE_THREAD, Threads
@@ -26,6 +29,8 @@ _KINDS: dict[type[JobRequest], _Kind] = {
     TrainJob: _Kind(plan_training, run_training),
     SweepJob: _Kind(plan_sweep, run_sweep),
     CompareJob: _Kind(plan_comparison, run_comparison),
+    ClusterJob: _Kind(plan_clustering, run_clustering),
+    ProjectJob: _Kind(plan_projection, run_projection),
 }
 
 

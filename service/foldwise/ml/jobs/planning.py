@@ -14,6 +14,7 @@ from foldwise.ml.evaluation.other_dataset import check_test_set
 from foldwise.ml.findings import table as findings
 from foldwise.ml.jobs import choices, size, steps
 from foldwise.ml.jobs.plan import Sources
+from foldwise.ml.jobs.projecting import fill_projection
 from foldwise.ml.learners import choose_learner
 from foldwise.ml.learners.base import Params, Shape
 from foldwise.ml.learners.grid import count_candidates, expand_grid, fill_grid, refuse_idle_params
@@ -61,7 +62,10 @@ def plan_experiment(
         found += _about_unlabelled(tested, test_set, "test set")
         n_tested = len(tested.rows)
 
-    shape = choices.shape_of(request, table, target)
+    shape = choices.shape_of(request, table, target.counts)
+    if request.projection is not None:
+        projection, shape = fill_projection(request.projection, request, table, shape, limits)
+        request = request.model_copy(update={"projection": projection})
     chosen = [_fill_learner(request, one, target, shape, limits) for one in learners(shape)]
     n_candidates = [len(grid) for _, grid in chosen]
     tunes = max(n_candidates) > 1 and not isinstance(request, SweepJob)

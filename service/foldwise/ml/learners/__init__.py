@@ -8,6 +8,7 @@ from foldwise.errors import InvalidInput, quoted, suggestion
 from foldwise.ml.learners.base import Learner, Params
 from foldwise.ml.learners.bayes.naive_bayes import NaiveBayes
 from foldwise.ml.learners.boosting.gradient_boosting import GradientBoosting
+from foldwise.ml.learners.discriminant.kernel_discriminant import KernelDiscriminant
 from foldwise.ml.learners.logistic.logistic_regression import LogisticRegression
 from foldwise.ml.learners.majority import Majority
 from foldwise.ml.learners.mixture.gmm import Gmm
@@ -22,6 +23,7 @@ _ALL: list[Learner[Any]] = [
     Majority(),
     NaiveBayes(),
     Svm(),
+    KernelDiscriminant(),
     Gmm(),
     Knn(),
     DecisionTree(),

@@ -38,4 +38,5 @@ def follow_recipe(recipe: Recipe, train: Sample, seed: int, threads: Threads) ->
     chosen = best_trial(recipe, trials)
     front, sample = fit_front(recipe, train, recipe.grid[chosen], seed, threads)
     fitted = recipe.learner.fit(sample, recipe.grid[chosen], seed, threads)
-    return Trained(front, Pipeline(fitted, trials[chosen].calibration), trials, chosen)
+    pipeline = Pipeline(fitted, trials[chosen].calibration, front.projection)
+    return Trained(front, pipeline, trials, chosen)

@@ -5,10 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from foldwise.ml.compiled.layout import Floats, Integers
+from foldwise.ml.kernels.expansion import Expansion
+from foldwise.ml.kernels.projection import fit_projection
 from foldwise.ml.learners.base import Params
-from foldwise.ml.preparation.features import Sample
+from foldwise.ml.pipeline import project
+from foldwise.ml.preparation.features import Features, Sample
 from foldwise.ml.procedure.recipe import Recipe
-from foldwise.ml.seeds import SELECTION, derive_seed
+from foldwise.ml.seeds import PROJECTION, SELECTION, derive_seed
 from foldwise.ml.threads import Threads
 
 
@@ -18,6 +21,7 @@ class Front:
 
     columns: Integers | None = None
     features: Integers | None = None  # Those of the columns.
+    projection: Expansion | None = None  # Of those features.
 
     def select(self, values: Floats) -> Floats:
         """From the job's (rows, features) to the model's."""
@@ -25,7 +29,7 @@ class Front:
 
     def apply(self, values: Floats) -> Floats:
         """From the job's (rows, features) to the learner's."""
-        return self.select(values)
+        return project(self.projection, self.select(values))
 
 
 def fit_front(
@@ -43,4 +47,9 @@ def fit_front(
             replace(train, features=train.features.take(features)),
             Front(columns, features),
         )
+    if recipe.projection is not None:
+        found = fit_projection(train, recipe.projection, derive_seed(seed, PROJECTION), threads)
+        values = found.among(len(train.features.values))
+        train = replace(train, features=Features(values, [False] * values.shape[1]))
+        front = replace(front, projection=found.expansion)
     return front, train

@@ -8,6 +8,7 @@ import numpy as np
 
 from foldwise.contract.evaluation import Splitting
 from foldwise.contract.procedure import CalibrationMethod, Embedded, Selection, Tuning, Wrapper
+from foldwise.contract.projection import Projection
 from foldwise.contract.requests import SweepJob, TrainJob
 from foldwise.contract.results import MetricName
 from foldwise.ml.compiled.layout import Floats, Integers
@@ -37,6 +38,7 @@ class Recipe:
     balances: bool = False
     calibration: CalibrationMethod = "none"
     tunes_threshold: bool = False
+    projection: Projection | None = None
 
     @property
     def adjusts(self) -> bool:
@@ -47,7 +49,7 @@ class Recipe:
     def is_plain(self) -> bool:
         """Whether it is no more than the learner's own fit."""
         has_weights = self.balances or self.class_weights is not None
-        return not (self.adjusts or has_weights or self.selection)
+        return not (self.adjusts or has_weights or self.selection or self.projection)
 
     @property
     def selects_by_learner(self) -> bool:
@@ -81,6 +83,7 @@ def read_recipe(request: TrainJob | SweepJob, problem: Problem) -> Recipe:
         decision=problem.decision.at(None if request.threshold == "tune" else request.threshold),
         owners=feature_owners(problem.inputs),
         selection=request.selection,
+        projection=request.projection,
         class_weights=given_weights(weights, problem.target) if isinstance(weights, dict) else None,
         balances=weights == "balanced",
         calibration=request.calibration or "none",
