@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import secrets
 import shutil
 import subprocess
 import sys
@@ -31,18 +32,26 @@ class Service:
             raise RuntimeError(response.text)
         return response.json() if response.content else None
 
-    def upload(self, path: Path) -> dict[str, Any]:
-        # httpx would spend a tenth of the time copying, which is no part of the service.
+    def connect(self) -> closing[HTTPConnection]:
+        """For timed calls: httpx spends time of its own, which is no part of the service."""
         url = self.client.base_url
-        with (
-            closing(HTTPConnection(url.host, url.port, blocksize=2**20)) as sender,
-            path.open("rb") as file,
-        ):
-            sender.request("POST", "/v1/datasets", file, {"Content-Length": path.stat().st_size})
-            response = sender.getresponse()
-            if response.status != 201:
-                raise RuntimeError(response.read())
-            return json.load(response)
+        return closing(HTTPConnection(url.host, url.port, blocksize=2**20))
+
+    def post(self, sender: HTTPConnection, path: str, body: Any, headers: dict[str, Any]) -> bytes:
+        sender.request("POST", path, body, headers | {"Authorization": self.authorization})
+        response = sender.getresponse()
+        if response.status >= 300:
+            raise RuntimeError(response.read())
+        return response.read()
+
+    @property
+    def authorization(self) -> str:
+        return self.client.headers.get("Authorization", "")
+
+    def upload(self, path: Path) -> dict[str, Any]:
+        with self.connect() as sender, path.open("rb") as file:
+            size = {"Content-Length": path.stat().st_size}
+            return json.loads(self.post(sender, "/v1/datasets", file, size))
 
     def run_job(self, request: dict[str, Any]) -> dict[str, Any]:
         job = self.call("POST", "jobs", json=request, params={"wait": 3600})
@@ -58,27 +67,30 @@ class Service:
 
 @contextmanager
 def running_service(database_url: str | None = None) -> Iterator[Service]:
-    """`foldwise serve` on loopback, with its default settings."""
+    """`foldwise serve` on loopback, with a key required and otherwise its default settings."""
     with tempfile.TemporaryDirectory() as folder:
+        key = secrets.token_urlsafe()
         environment = {name: value for name, value in os.environ.items() if "FOLDWISE" not in name}
         environment["FOLDWISE_DATABASE_URL"] = database_url or f"sqlite:///{folder}/bench.db"
-        command = [
-            shutil.which("foldwise", path=Path(sys.executable).parent),
-            "serve",
-            "--port",
-            "0",
-        ]
-        with subprocess.Popen(
-            command, env=environment, stderr=subprocess.PIPE, text=True
-        ) as process:
-            try:
-                url = _announced_url(process.stderr)
-                threading.Thread(target=sys.stderr.writelines, args=[process.stderr]).start()
-                with httpx.Client(base_url=url, timeout=None, trust_env=False) as client:
-                    yield Service(client, process.pid)
-            finally:
-                process.terminate()
-                process.wait()
+        environment["FOLDWISE_API_KEY"] = key
+        program = shutil.which("foldwise", path=Path(sys.executable).parent)
+        with running_server([program, "serve", "--port", "0"], environment) as service:
+            service.client.headers["Authorization"] = f"Bearer {key}"
+            yield service
+
+
+@contextmanager
+def running_server(command: list[Any], environment: dict[str, str]) -> Iterator[Service]:
+    """Any server that logs `Serving on URL`."""
+    with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            url = _announced_url(process.stderr)
+            threading.Thread(target=sys.stderr.writelines, args=[process.stderr]).start()
+            with httpx.Client(base_url=url, timeout=None, trust_env=False) as client:
+                yield Service(client, process.pid)
+        finally:
+            process.terminate()
+            process.wait()
 
 
 def _announced_url(log: Iterator[str]) -> str:

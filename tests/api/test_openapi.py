@@ -40,7 +40,8 @@ def test_every_reference_resolves_and_every_answer_is_typed():
     for _, path, operation in operations(document):
         for status, response in operation["responses"].items():
             if status >= "400":
-                assert list(response["content"]) == ["application/problem+json"], path
+                kind = "json" if path.startswith("/v2") else "problem+json"
+                assert list(response["content"]) == [f"application/{kind}"], path
             elif status != "204":
                 assert all(body["schema"] for body in response["content"].values()), path
 

@@ -8,7 +8,17 @@ from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 
 import foldwise
-from foldwise.api import aliases, datasets, health, jobs, models, openapi, placements, results
+from foldwise.api import (
+    aliases,
+    datasets,
+    health,
+    inference,
+    jobs,
+    models,
+    openapi,
+    placements,
+    results,
+)
 from foldwise.api.guard import Guard
 from foldwise.api.predictor import Predictor
 from foldwise.api.problems import answer_errors_with_problems, problems
@@ -51,6 +61,7 @@ def _routes() -> FastAPI:
     common = problems(Unauthorized, Forbidden, InvalidInput, Unavailable)
     for module in (datasets, jobs, results, placements, models, aliases):
         app.include_router(module.router, prefix="/v1", responses=common)
+    app.include_router(inference.router)
     app.include_router(health.router)
     app.add_route("/", lambda _request: RedirectResponse("docs"), include_in_schema=False)
     generate = app.openapi

@@ -4,6 +4,7 @@ import hashlib
 import hmac
 import ipaddress
 import re
+from functools import lru_cache
 
 from pydantic import SecretStr
 from starlette.datastructures import Headers
@@ -12,11 +13,14 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from foldwise.api.problems import refuse
 from foldwise.errors import FoldwiseError, Forbidden, Unauthorized, quoted
 
-_PUBLIC = re.compile(r"/|/health/(live|ready)|/docs|/openapi\.json|/static-offline-docs/[\w.-]+")
+_PUBLIC = re.compile(
+    r"/|(/v2)?/health/(live|ready)|/docs|/openapi\.json|/static-offline-docs/[\w.-]+"
+)
 _HOST_AND_PORT = re.compile(r"(?:\[([0-9a-fA-F:]+)\]|([\w.-]+))(?::\d+)?")
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
+@lru_cache(maxsize=64)
 def is_loopback(host: str) -> bool:
     """Whether a name or an address can only mean this machine."""
     try:
@@ -47,9 +51,8 @@ class Guard:
 def _check_key(digest: bytes, path: str, headers: Headers) -> FoldwiseError | None:
     scheme, _, key = headers.get("authorization", "").partition(" ")
     offered = hashlib.sha256(key.encode("latin-1").strip()).digest()
-    if _PUBLIC.fullmatch(path) or (
-        scheme.lower() == "bearer" and hmac.compare_digest(offered, digest)
-    ):
+    is_right = scheme.lower() == "bearer" and hmac.compare_digest(offered, digest)
+    if is_right or _PUBLIC.fullmatch(path):
         return None
     return Unauthorized(
         "invalid_key" if scheme else "missing_key",

@@ -8,6 +8,7 @@ from typing import Any, get_args
 
 from foldwise.contract.aliases import AliasTarget, Rollback
 from foldwise.contract.base import Problem
+from foldwise.contract.inference import InferRequest
 from foldwise.contract.jobs import JobRequest
 from foldwise.contract.models import PredictRequest
 from foldwise.ml.learners import LEARNERS
@@ -83,6 +84,11 @@ PREDICT_BODY = request_body(
     )
     | _files(_FLOWERS)
 )
+_TENSORS = [
+    {"name": name, "shape": [1, 1], "datatype": "FP64", "data": [value]}
+    for name, value in _FLOWER.items()
+]
+INFER_BODY = request_body(json_content("InferRequest", {"One row": {"inputs": _TENSORS}}))
 ALIAS_BODY = request_body(
     json_content("AliasTarget", {"A release": {"model_id": examples.MODEL_ID}})
 )
@@ -95,8 +101,9 @@ def complete(document: Document) -> Document:
     """Add the schemas that the bodies above refer to, each learner's params, and the key."""
     schemas = document["components"]["schemas"]
     schemas["Problem"] = Problem.model_json_schema(mode="serialization")
-    for body in (PredictRequest, AliasTarget, Rollback):
-        schemas[body.__name__] = body.model_json_schema()
+    for body in (PredictRequest, InferRequest, AliasTarget, Rollback):
+        schema = body.model_json_schema(ref_template=_reference("{model}")["$ref"])
+        schemas |= schema.pop("$defs", {}) | {body.__name__: schema}
     kinds = [_reference(shape.__name__) for shape in get_args(JobRequest)]
     schemas["JobRequest"] = {"anyOf": kinds}
     choices = []

@@ -35,3 +35,4 @@ ClusterId = Annotated[str, _id(examples.CLUSTER_ID, "The newest cluster job on t
 ProjectId = Annotated[str, _id(examples.PROJECT_ID, "The newest project job on the built-in table")]
 ModelId = Annotated[str, _id(examples.MODEL_ID, "The newest model of the built-in table")]
 AliasName = Annotated[str, _id("flowers", "A name of your choice")]
+ModelVersion = Annotated[str, _id("1", "The model's id, or 1 for whichever it is")]

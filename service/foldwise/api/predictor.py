@@ -45,17 +45,21 @@ class Predictor:
 
     async def answer_json(self, loaded: Loaded, text: bytes, query: CallOptions) -> bytes:
         read = partial(read_table, text, loaded.model.reader.names, query)
-        return await self.answer(loaded, len(text), read, predictions_json)
+        return await self.answer(loaded, len(text) <= SHORT_BYTES, read, predictions_json)
 
     async def answer(
-        self, loaded: Loaded, size: int, read: Reader, write: Callable[[Loaded, Answer], Result]
+        self,
+        loaded: Loaded,
+        is_short: bool,
+        read: Reader,
+        write: Callable[[Loaded, Answer], Result],
     ) -> Result:
-        """Read a body of `size` bytes, predict its table, and write the answer."""
+        """Read a body, predict its table, and write the answer."""
 
         def finish(table: Table, options: CallOptions) -> Result:
             return write(loaded, predict.from_table(loaded.model, table, options, self.settings))
 
-        if size > SHORT_BYTES:
+        if not is_short:
             return await asyncio.wrap_future(self._for_long.submit(lambda: finish(*read())))
         table, options = read()
         if options.explain or predict.count_rows(table) > loaded.quick_rows:

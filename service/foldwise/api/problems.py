@@ -1,4 +1,4 @@
-"""Every error as RFC 9457 problem+json."""
+"""Every error as RFC 9457 problem+json, but for those under /v2."""
 
 import logging
 from collections.abc import Mapping
@@ -10,9 +10,11 @@ from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 from starlette.routing import Match
+from starlette.types import Receive, Scope, Send
 
 from foldwise import errors
 from foldwise.contract.base import Problem
+from foldwise.contract.inference import InferenceError
 from foldwise.contract.validation import refusal
 
 log = logging.getLogger(__name__)
@@ -47,7 +49,7 @@ def refuse(error: errors.FoldwiseError) -> Response:
     if isinstance(error, errors.Unavailable):
         log.warning("Answering 503: %s", getattr(error.__cause__, "orig", error))
     status = next(_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS)
-    return _problem(status, error.code, error.detail, _HEADERS.get(status))
+    return _Refusal(status, error.code, error.detail, _HEADERS.get(status))
 
 
 def answer_errors_with_problems(app: FastAPI) -> None:
@@ -64,16 +66,16 @@ def answer_errors_with_problems(app: FastAPI) -> None:
         code = HTTPStatus(error.status_code).name.lower()
         route = errors.quoted(f"{request.method} {request.scope['path']}")
         headers = {"Allow": _allowed_methods(request)} if error.headers else None
-        return _problem(error.status_code, code, f"{route} is not a route. See /docs.", headers)
+        return _Refusal(error.status_code, code, f"{route} is not a route. See /docs.", headers)
 
     @app.exception_handler(ClientDisconnect)
     async def abandoned(_request: Request, _error: ClientDisconnect) -> Response:
-        return _problem(400, "incomplete_body", "The connection closed before the body ended.")
+        return _Refusal(400, "incomplete_body", "The connection closed before the body ended.")
 
     @app.exception_handler(Exception)
     async def crashed(_request: Request, _error: Exception) -> Response:
         detail = "The request met a fault in Foldwise. Its log has the details; please report it."
-        return _problem(500, "internal_error", detail)
+        return _Refusal(500, "internal_error", detail)
 
 
 def _allowed_methods(request: Request) -> str:
@@ -86,8 +88,22 @@ def _allowed_methods(request: Request) -> str:
     return ", ".join(filter(is_allowed, HTTPMethod))
 
 
-def _problem(
-    status: int, code: str, detail: str, headers: Mapping[str, str] | None = None
-) -> Response:
-    problem = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
-    return Response(problem.model_dump_json(), status, headers, MEDIA_TYPE)
+class _Refusal(Response):
+    """A problem, which under /v2 is sent in that protocol's form."""
+
+    media_type = MEDIA_TYPE
+
+    def __init__(
+        self, status: int, code: str, detail: str, headers: Mapping[str, str] | None = None
+    ) -> None:
+        problem = Problem(title=HTTPStatus(status).phrase, status=status, code=code, detail=detail)
+        super().__init__(problem.model_dump_json(), status, headers)
+        self._detail, self._own_headers = detail, headers
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if not f"{scope['path']}/".startswith("/v2/"):
+            return await super().__call__(scope, receive, send)
+        status = 400 if self.status_code == 422 else self.status_code
+        body = InferenceError(error=self._detail).model_dump_json()
+        response = Response(body, status, self._own_headers, "application/json")
+        return await response(scope, receive, send)

@@ -143,15 +143,13 @@ def _cells(column: Any) -> Cells:
     if getattr(column, "ndim", 1) != 1:
         raise InvalidInput("duplicate_column", "Two columns have one name. Rename one of them.")
     # From pandas without importing it, and without pyarrow, which polars would need.
-    array = getattr(column, "values", column) if hasattr(column, "isna") else column
-    if isinstance(array, np.ndarray) and array.dtype.kind in "biuf":
+    dtype = getattr(column, "dtype", None)
+    if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
+        array = np.asarray(getattr(column, "values", column))
         return array.tolist() if len(array) <= FEW else pl.Series(array)
     if not hasattr(column, "isna"):
         return list(column)
-    if column.dtype.name == "str":  # Its gaps are NaN, which is missing as it stands.
-        return np.asarray(array, dtype=object).tolist()  # type: ignore[no-any-return]
-    values: list[object] = column.to_numpy(dtype=object, na_value=None, copy=True).tolist()
-    return values
+    return np.where(column.array.isna(), None, np.asarray(column.array, dtype=object)).tolist()
 
 
 def _not_a_table(thing: object) -> InvalidInput:

@@ -1,0 +1,59 @@
+"""A long body that is read in pieces is read as the standard library reads it whole."""
+
+import json
+
+import pytest
+
+from foldwise.api.tables import read_table
+from foldwise.contract.models import CallOptions
+from foldwise.errors import InvalidInput
+
+N_ROWS = 9_000
+ROWS = [{"b": f"text {index}", "a": index, "other": "unused " * 5} for index in range(N_ROWS)]
+
+
+def changed(place, row):
+    return [*ROWS[:place], row, *ROWS[place + 1 :]]
+
+
+def as_rows(table, names):
+    if isinstance(table, list):
+        return [[row.get(name, "absent") for name in names] for row in table]
+    return [list(cells) for cells in zip(*(table[name] for name in names), strict=True)]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ROWS,
+        changed(5, {"a": float("nan"), "b": 2**80}),
+        changed(5, {"a": 1}),
+        changed(N_ROWS - 1, {"a": 1}),
+        [row | {"b": '},{"a": 1},'} for row in ROWS],
+        [{"nested": [{"a": 0, "b": 0}, {"a": 1, "b": 1}]} | row | {"last": 1} for row in ROWS],
+    ],
+    ids=["plain", "nan", "lacking", "last lacking", "braces in text", "nested"],
+)
+def test_rows_are_the_same_in_any_wrapping(rows):
+    options = {"threshold": 0.3, "id_column": "other"}
+    for body in (rows, {"rows": rows} | options, options | {"rows": rows}):
+        table, found = read_table(json.dumps(body).encode(), ("a", "b"), CallOptions())
+        assert found == (CallOptions() if body is rows else CallOptions(**options))
+        names = ["a", "b"] if body is rows else ["a", "b", "other"]
+        assert repr(as_rows(table, names)) == repr(as_rows(rows, names))
+
+
+@pytest.mark.parametrize("name", ['a"b', "a\\b", "é\n", "", "__class__"])
+def test_a_column_may_have_any_name(name):
+    text = json.dumps([{name: index} for index in range(N_ROWS)]).encode()
+    table, _ = read_table(text, (name,), CallOptions())
+    assert as_rows(table, [name]) == [[index] for index in range(N_ROWS)]
+
+
+def test_a_fault_is_placed_in_the_whole_body():
+    with pytest.raises(InvalidInput, match=r"rows\.7000\b"):
+        read_table(json.dumps({"rows": changed(7000, 3)}).encode(), ("a",), CallOptions())
+    text = json.dumps({"rows": ROWS}, indent=0).replace('"a": 7000', '"a": oops')
+    line = text[: text.index("oops")].count("\n") + 1
+    with pytest.raises(InvalidInput, match=f"line {line} "):
+        read_table(text.encode(), ("a",), CallOptions())
