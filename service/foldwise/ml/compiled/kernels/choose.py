@@ -3,8 +3,12 @@
 import numpy as np
 
 from foldwise.ml.compiled.jit import kernel, step
+from foldwise.ml.compiled.kernels.pasting import pasted
 from foldwise.ml.compiled.kernels.state import Dual, Working
 from foldwise.ml.compiled.layout import Floats, Integers
+
+FEWEST_NEW = 32
+"""That join from each side in a round."""
 
 
 @step
@@ -46,7 +50,7 @@ def _replace_least(keys: Floats, items: Integers, key: float, item: int) -> None
     keys[at], items[at] = key, item
 
 
-@kernel
+@pasted
 def _add_steepest(
     dual: Dual, n_members: int, direction: float, wanted: int, work: Working, size: int
 ) -> int:
@@ -55,9 +59,9 @@ def _add_steepest(
         keys[at], items[at] = -np.inf, -1
     for member in range(n_members):
         key = direction * dual.slopes[member]
-        if key > keys[0] and room_to_move(dual, member, direction) > 0:
-            if not work.is_chosen[member]:
-                _replace_least(keys, items, key, member)
+        may_join = (room_to_move(dual, member, direction) > 0) & ~work.is_chosen[member]
+        if (key > keys[0]) & may_join:
+            _replace_least(keys, items, key, member)
     for member in items:
         if member >= 0:
             work.chosen[size], work.is_chosen[member] = member, True
@@ -65,18 +69,19 @@ def _add_steepest(
     return size
 
 
-@step
+@pasted
 def choose_working_set(dual: Dual, n_members: int, work: Working, size: int) -> int:
     """Replace a set of `size`, and give the new size. Those longest in it leave first."""
-    n_new = len(work.keys)
-    n_leaving = 2 * n_new - len(work.chosen)
+    n_free = n_kept = 0
     for member in work.chosen[:size]:
-        n_leaving += is_free(dual, member)
-    n_kept = 0
+        n_free += is_free(dual, member)
+    n_new = min(max(FEWEST_NEW, n_members // 48, n_free // 4), len(work.chosen) // 4)
+    n_leaving = n_free + 2 * n_new - len(work.chosen)
     for member in work.chosen[:size]:
         n_leaving -= is_free(dual, member)
         work.is_chosen[member] = is_free(dual, member) and n_leaving < 0
         work.chosen[n_kept] = member
         n_kept += work.is_chosen[member]
-    size = _add_steepest(dual, n_members, 1.0, n_new, work, n_kept)
-    return _add_steepest(dual, n_members, -1.0, n_new, work, size)
+    for direction in (1.0, -1.0):
+        n_kept = _add_steepest(dual, n_members, direction, n_new, work, n_kept)
+    return n_kept

@@ -4,6 +4,7 @@ from foldwise.ml.compiled.jit import kernel, step
 from foldwise.ml.compiled.kernels.choose import is_free
 from foldwise.ml.compiled.kernels.lanes import DOUBLES, SINGLES, load, multiply_add, store, widen
 from foldwise.ml.compiled.kernels.smo import whole_lanes
+from foldwise.ml.compiled.kernels.pasting import pasted
 from foldwise.ml.compiled.kernels.state import NO_SLOT, Cache, Dual, Points, Singles, Working
 from foldwise.ml.compiled.kernels.values import (
     BLOCK,
@@ -46,7 +47,7 @@ def _admit(cache: Cache, n_slots: int, dual: Dual, work: Working, member: int) -
     cache.owners[slot], cache.slot_of[member] = member, slot
 
 
-@step
+@pasted
 def _pull_by_missing(
     points: Points,
     dual: Dual,
@@ -71,7 +72,7 @@ def _pull_by_missing(
                     store(cache.rows, slot * stride + start + place, load(measures, place))
 
 
-@kernel
+@pasted
 def update_slopes(
     points: Points, dual: Dual, curve: Curve, cache: Cache, n_members: int, work: Working, size: int
 ) -> int:

@@ -19,6 +19,7 @@ from foldwise.ml.compiled.kernels.lanes import (
     multiply_add,
     store,
 )
+from foldwise.ml.compiled.kernels.pasting import pasted
 from foldwise.ml.compiled.kernels.state import NO_SLOT, Cache, Dual, Points, Working
 from foldwise.ml.compiled.kernels.values import (
     BLOCK,
@@ -45,7 +46,7 @@ def _set_bars(dual: Dual, work: Working, at: int) -> None:
     work.fall_bar[at] = 0.0 if room_to_move(dual, work.chosen[at], -1.0) > 0 else np.inf
 
 
-@step
+@pasted
 def _take_up(points: Points, dual: Dual, curve: Curve, work: Working, size: int) -> None:
     for at in range(size):
         member = work.chosen[at]
@@ -87,7 +88,7 @@ def _place_of_largest(best: Lanes, places: Lanes) -> int:
     return int(largest(if_equal(best, largest(best), places, 0.0)))
 
 
-@step
+@pasted
 def _move_and_pick_riser(work: Working, stride: int, riser: int, faller: int, move: float) -> int:
     """Update the slopes after a move, and find the steepest that may rise."""
     best, places = fill(work.slopes, -np.inf), fill(work.slopes, 0.0)
@@ -143,7 +144,7 @@ def _move_pair(dual: Dual, work: Working, stride: int, riser: int, faller: int) 
     return move
 
 
-@kernel
+@pasted
 def optimise(
     points: Points,
     dual: Dual,
@@ -156,7 +157,8 @@ def optimise(
 ) -> int:
     """Move the working set's coefficients, and give the number of steps taken."""
     _take_up(points, dual, curve, work, size)
-    stride, riser, faller, move = whole_lanes(size), 0, 0, 0.0
+    stride, move = whole_lanes(size), 0.0
+    riser = faller = size  # None yet.
     for n_steps in range(STEPS_PER_MEMBER * size):
         riser = _move_and_pick_riser(work, stride, riser, faller, move)
         if not work.is_known[riser]:

@@ -4,10 +4,14 @@ A round shrinks the problem to a working set whose kernel matrix fits the proces
 optimises that, and then updates all slopes in one pass. Most steps so cost the same at any size.
 """
 
+import numpy as np
+from numpy.typing import NDArray
+
 from foldwise.ml.compiled.jit import kernel, step
 from foldwise.ml.compiled.kernels.choose import choose_working_set, extreme_slopes, is_free
 from foldwise.ml.compiled.kernels.slopes import empty_cache, update_slopes
 from foldwise.ml.compiled.kernels.smo import optimise
+from foldwise.ml.compiled.kernels.pasting import pasted
 from foldwise.ml.compiled.kernels.state import (
     BIAS,
     GAP,
@@ -27,10 +31,10 @@ NO_LIMIT = 1e25
 """The C of a hard margin. Slopes still fit in float32."""
 THINNEST = 1e-9
 """A squared margin below this share of the kernel's values is lost in their rounding."""
-ROUND_GAIN = 0.1
+ROUND_GAIN = 0.2
 """A round ends when the working set's gap is this share of the whole's."""
-BASE_STEPS, STEPS_PER_MEMBER = 1_000_000, 1000
-BASE_MOVES, MOVES_PER_MEMBER = 100_000, 100
+STEP_OVERHEAD = 200
+"""A step costs as much as looking at this many members, besides those of the working set."""
 
 
 @step
@@ -72,10 +76,7 @@ def _warm_factor(dual: Dual, n_members: int, ratio: float) -> float:
     for member in range(n_members):
         n_free += is_free(dual, member)
         n_support += dual.coefficients[member] != 0
-    return ratio if n_support - n_free > WARM * n_support else 1.0
-
-
-WARM = 0.3
+    return ratio if 2 * n_free < n_support else 1.0
 
 
 @step
@@ -98,24 +99,31 @@ def _widen_hard_margin(points: Points, dual: Dual, n_members: int, curve: Curve)
     return True
 
 
-@step
+@pasted
 def _converge(
-    points: Points, dual: Dual, curve: Curve, cache: Cache, n: int, work: Working, is_hard: bool
+    points: Points,
+    dual: Dual,
+    curve: Curve,
+    cache: Cache,
+    n: int,
+    work: Working,
+    is_hard: bool,
+    patience: float,
 ) -> None:
     """Work is counted rather than timed, so that the same request gives the same answer."""
-    steps_left, moves_left = BASE_STEPS + STEPS_PER_MEMBER * n, BASE_MOVES + MOVES_PER_MEMBER * n
+    work_left = patience * (1e9 + 100.0 * n * n)
     size = 0
     for member in range(n):
         work.is_chosen[member] = False
-    while steps_left > 0 and moves_left > 0:
+    while work_left > 0:
         highest, lowest = extreme_slopes(dual, n)
         if not highest - lowest >= TOLERANCE:
             return
         size = choose_working_set(dual, n, work, size)
         wanted_gap = max(ROUND_GAIN * (highest - lowest), 0.5 * TOLERANCE)
-        steps_left -= optimise(points, dual, curve, cache, n, work, size, wanted_gap)
+        n_steps = optimise(points, dual, curve, cache, n, work, size, wanted_gap)
         n_moved = update_slopes(points, dual, curve, cache, n, work, size)
-        moves_left -= n_moved
+        work_left -= n_steps * (size + STEP_OVERHEAD) + (n_moved + 8) * (n + size)
         if n_moved == 0 or (is_hard and not _widen_hard_margin(points, dual, n, curve)):
             return
 
@@ -139,7 +147,8 @@ def solve_machines(
     machines: Integers,
     curves: Floats,
     costs: Floats,
-    follows: Integers,
+    follows: NDArray[np.bool_],
+    patience: float,
     dual: Dual,
     cache: Cache,
     work: Working,
@@ -163,7 +172,8 @@ def solve_machines(
             for member in range(n):
                 dual.limits[member] = cost * points.weights[dual.members[member]]
             _stretch(dual, n, factor)
-            _converge(points, dual, read_curve(curves[at]), cache, n, work, cost >= NO_LIMIT)
+            curve, is_hard = read_curve(curves[at]), cost >= NO_LIMIT
+            _converge(points, dual, curve, cache, n, work, is_hard, patience)
             _report(dual, n, reports[machine, at])
             for member in range(n):
                 against = second if dual.signs[member] > 0 and second != REST else first

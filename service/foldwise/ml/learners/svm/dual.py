@@ -1,14 +1,16 @@
 """Setting up the compiled solver of the dual, which works in float32."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
 from foldwise.errors import InvalidInput
 from foldwise.ml.compiled.kernels import state
+from foldwise.ml.compiled.kernels.choose import FEWEST_NEW
 from foldwise.ml.compiled.kernels.lanes import SINGLES
 from foldwise.ml.compiled.kernels.solve import NO_LIMIT, solve_machines
-from foldwise.ml.compiled.kernels.values import BLOCK, MOST_PANELS_IN_TILE, POWER, RATIONAL
+from foldwise.ml.compiled.kernels.values import BLOCK, MOST_PANELS_IN_TILE, POWER, RATIONAL, SIGMOID
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.kernels.functions import (
     Kernel,
@@ -23,11 +25,10 @@ from foldwise.ml.threads import Threads
 
 CACHE_BYTES = 256 * 2**20
 """For each running solver. Only what is used is ever touched."""
-COLUMNS_FOR_CACHE = 12
+COLUMNS_FOR_CACHE = 20
 """With fewer, a measure is computed as quickly as it is fetched."""
-NEW_MEMBERS = 64
-"""How many join the working set from each side in a round."""
-WORKING_SET = 1024
+WORKING_SET = 8192
+"""At most. Its kernel matrix then takes another 256 MB."""
 _LARGEST_MEASURE = 1e30
 
 
@@ -37,10 +38,12 @@ def solve_dual(
     kernels: Sequence[Kernel],
     costs: Floats,
     threads: Threads,
+    patience: float = 1.0,
 ) -> Solution:
     """A candidate is a kernel and a C, infinite for a hard margin. All are over one measure.
 
     One with the kernel of the one before it and a larger C starts from that one's answer.
+    `patience` multiplies the limit of work.
     """
     points = _as_points(layout, vectors, kernels[0])
     reach = float(points.own_measure.max())
@@ -48,13 +51,16 @@ def solve_dual(
     curves, units = normalised[:, :4].copy(), normalised[:, 4]
     limits = np.where(np.isinf(costs), NO_LIMIT, np.minimum(costs * units, NO_LIMIT / 10))
     follows = (curves[1:] == curves[:-1]).all(axis=1) & (limits[1:] >= limits[:-1])
-    follows = np.r_[False, follows & (limits[1:] < NO_LIMIT)]
+    # With several optima, the one that is found would depend on the start.
+    is_convex = (curves[:, 0] != SIGMOID) & ((curves[:, 0] != POWER) | (curves[:, 2] >= 0))
+    follows = np.r_[False, follows] & is_convex & (limits < NO_LIMIT)
     solution, sizes = Solution.blank(layout, len(costs)), layout.sizes
 
     def solve(part: slice) -> None:
         room = _make_room(int(sizes[part].max()), points.packed.shape[1])
         outputs = solution.coefficients, solution.reports[part]
-        solve_machines(points, layout.machines[part], curves, limits, follows, *room, *outputs)
+        candidates = curves, limits, follows, patience
+        solve_machines(points, layout.machines[part], *candidates, *room, *outputs)
 
     threads.map(solve, _share_out(layout.machines, sizes, threads))
     if (units != 1).any():
@@ -100,7 +106,7 @@ def _share_out(machines: Integers, sizes: Integers, threads: Threads) -> list[sl
 
 def _aligned(*shape: int) -> state.Singles:
     """Lanes that straddle two cache lines are slower to load."""
-    count = int(np.prod(shape))
+    count = math.prod(shape)
     room = np.empty(count + SINGLES, np.float32)
     return room[-room.ctypes.data // 4 % SINGLES :][:count].reshape(shape)
 
@@ -117,15 +123,15 @@ def _make_room(n_members: int, n_columns: int) -> tuple[state.Dual, state.Cache,
         hand=np.zeros(1, np.int64),
         tile=_aligned(BLOCK * MOST_PANELS_IN_TILE * SINGLES),
     )
-    size = min(WORKING_SET, n + 2 * NEW_MEMBERS)
+    size = min(WORKING_SET, max(2 * n, 4 * FEWEST_NEW))
     diagonal, slopes, rise_bar, fall_bar, places = _aligned(5, size)
     places[:] = np.arange(size)
     work = state.Working(
         chosen=np.empty(size, np.int64),
         is_chosen=np.empty(n, np.bool_),
         rows=np.empty(size, np.int64),
-        panels=_aligned(size // SINGLES, n_columns, SINGLES),
-        kernel=_aligned(size * size),
+        panels=_aligned(min(size, n) // SINGLES, n_columns, SINGLES),
+        kernel=_aligned(min(size, n) ** 2),
         is_known=np.empty(size, np.bool_),
         diagonal=diagonal,
         slopes=slopes,
@@ -133,7 +139,7 @@ def _make_room(n_members: int, n_columns: int) -> tuple[state.Dual, state.Cache,
         fall_bar=fall_bar,
         places=places,
         before=np.empty(size),
-        keys=np.empty(NEW_MEMBERS),
+        keys=np.empty(size),
         moved=np.empty(size, np.int64),
         moves=np.empty(size),
     )

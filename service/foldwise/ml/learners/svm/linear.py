@@ -29,9 +29,10 @@ def solve_linear(
     points = layout.points._replace(numbers=layout.points.numbers - centre)
     weights = np.zeros((len(costs), len(layout.machines), len(layout.vectoriser.features)))
     most = ROWS_FOR_NEWTON if weights.shape[2] < WIDEST_SYSTEM else ROWS_FOR_WIDE_NEWTON
+    patience = 0.01 if weights.shape[2] < WIDEST_SYSTEM else 1.0
     is_hard = np.isinf(costs[0])
     if is_hard or layout.sizes.sum() <= most * len(layout.machines):
-        solution = solve_dual(layout, points, kernels, costs, threads)
+        solution = solve_dual(layout, points, kernels, costs, threads, 1.0 if is_hard else patience)
         _fill_weights(layout, points, solution.coefficients, weights)
     else:
         solution = Solution.blank(layout, len(costs))
