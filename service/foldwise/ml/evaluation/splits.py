@@ -149,7 +149,9 @@ def _deal_groups(
     stratum[groups[commonest_first]] = strata[commonest_first]
     # The largest go first, so that the small ones can even things out.
     shuffled = random.permutation(len(sizes))
-    order = shuffled[np.argsort(-sizes[shuffled], kind="stable")]
+    # Only roughly, or groups of different sizes would be split alike by every seed and repeat.
+    roughly = sizes[shuffled] * random.uniform(0.25, 1, len(sizes))
+    order = shuffled[np.argsort(-roughly, kind="stable")]
     if isinstance(method, KFold):
         shares = np.ones(method.folds)
     else:
