@@ -15,6 +15,7 @@ LANES = 32
 Lanes = Any
 
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_NO_NAN = ("nnan", "nsz")
 
 
 class _LanesType(types.Type):  # type: ignore[misc]
@@ -51,13 +52,13 @@ def _of_one(emit: Callable[..., Any], result: Any, given: Any = _LANES) -> Calla
     return intrinsic(typed)  # type: ignore[no-any-return]
 
 
-def _choosing(operator: str) -> Callable[..., Any]:
-    return lambda code, a, b: code.select(code.fcmp_ordered(operator, a, b), a, b)
+def _choosing(name: str) -> Callable[..., Any]:
+    # Not a comparison and a `select`, which LLVM turns into masked stores. AMD's are very slow.
+    return lambda code, a, b: _call(code, name, _VECTOR, a, b, fastmath=_NO_NAN)
 
 
 def _reducing(name: str) -> Callable[..., Any]:
-    flags = ("nnan", "nsz")
-    return lambda code, a: _call(code, f"vector.reduce.{name}", ir.FloatType(), a, fastmath=flags)
+    return lambda code, a: _call(code, f"vector.reduce.{name}", ir.FloatType(), a, fastmath=_NO_NAN)
 
 
 def _pick(code: Any, left: Any, right: Any, lanes: range | list[int]) -> Any:
@@ -97,12 +98,10 @@ def _emit_at_most(code: Any, left: Any, right: Any) -> Any:
 
 
 def _address(context: Any, code: Any, signature: Any, arguments: Any) -> Any:
-    kind = signature.args[0]
-    array = context.make_array(kind)(context, code, arguments[0])
-    place = [*arguments[1:3], context.get_constant(types.intp, 0)]
-    return code.bitcast(
-        cgutils.get_item_pointer(context, code, kind, array, place), _VECTOR.as_pointer()
-    )
+    array = context.make_array(signature.args[0])(context, code, arguments[0])
+    place = code.add(code.mul(arguments[1], code.extract_value(array.shape, 1)), arguments[2])
+    first = code.gep(array.data, [code.mul(place, place.type(LANES))])
+    return code.bitcast(first, _VECTOR.as_pointer())
 
 
 def _load(_typing: Any, array: Any, _first: Any, _second: Any) -> Any:
@@ -120,7 +119,7 @@ def _store(_typing: Any, array: Any, _first: Any, _second: Any, _lanes: Any) -> 
 
 
 load: Callable[[Any, int, int], Lanes] = intrinsic(_load)
-"""`array[first, second]`, of an array whose third axis is the lanes."""
+"""`array[first, second]`, of a C-ordered array whose third axis is the lanes."""
 store: Callable[[Any, int, int, Lanes], None] = intrinsic(_store)
 repeated = _of_one(_emit_repeated, _LANES, types.float32)
 absolute = _of_one(_emit_absolute, _LANES)
@@ -134,7 +133,7 @@ plus_squared_gap = _adding_gap(
 )
 shifted = _of_two(lambda code, a, b: _pick(code, a, b, range(LANES - 1, 2 * LANES - 1)))
 """The last lane of the left, and then all but the last of the right."""
-lesser = _of_two(_choosing("<"))
-greater = _of_two(_choosing(">"))
+lesser = _of_two(_choosing("minnum"))
+greater = _of_two(_choosing("maxnum"))
 at_most = _of_two(_emit_at_most, types.uint64)
 """A bit for each lane in which the left is at most the right."""

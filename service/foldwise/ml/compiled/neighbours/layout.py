@@ -66,7 +66,8 @@ class Shortlists(NamedTuple):
     exact: Floats  # (room,)
     sizes: Integers  # (slots, 2): how many are listed, and how many were measured exactly before.
     limits: Singles  # (slots, 2): the rounding floor, and the radius beyond which no point counts.
-    pending: Singles  # (1, 1 + levels, LANES): distances to a leaf, then to the open nodes' boxes.
+    to_leaf: Singles  # (1, slots, LANES): the distances to the leaf at hand.
+    pending: Singles  # (1, levels, LANES): those to the open nodes' boxes, infinite once taken.
 
 
 class Found(NamedTuple):

@@ -30,8 +30,8 @@ def descend(
                 _open_node(tree, metric, level, node, sketch, lists.pending)
             else:
                 leaf, n_read = node * LANES + lane, n_read + 1
-                distances = to_leaf(tree, metric, leaf, sketch, radius)
-                is_full = admit(tree, metric, leaf, distances, k, lists, slot)
+                store(lists.to_leaf, 0, slot, to_leaf(tree, metric, leaf, sketch, radius))
+                is_full = admit(tree, metric, leaf, k, lists, slot)
             if is_full or level > root:
                 settle(tree, metric, queries, query, lists, slot, found)
     return n_read
@@ -53,14 +53,22 @@ def scan(
         begin(metric, queries, chosen[slot], lists, slot)
     for turn in range(n_leaves):
         leaf = (home + ((turn + 1) // 2 if turn % 2 else -turn // 2)) % n_leaves
-        for first in range(0, len(chosen), 2):
-            last = min(first + 1, len(chosen) - 1)
-            one, other = queries.sketch[chosen[first]], queries.sketch[chosen[last]]
-            pair = pair_to_leaf(tree, metric, leaf, one, other)
-            for slot in range(first, last + 1):
-                distances = pair[0] if slot == first else pair[1]
-                if admit(tree, metric, leaf, distances, k, lists, slot) or turn == n_leaves - 1:
-                    settle(tree, metric, queries, chosen[slot], lists, slot, found)
+        _measure_leaf(tree, metric, leaf, queries.sketch, chosen, lists.to_leaf)
+        for slot in range(len(chosen)):
+            is_full = admit(tree, metric, leaf, k, lists, slot)
+            if is_full or turn == n_leaves - 1:
+                settle(tree, metric, queries, chosen[slot], lists, slot, found)
+
+
+@step
+def _measure_leaf(
+    tree: Tree, metric: Metric, leaf: int, sketches: Singles, chosen: Integers, distances: Singles
+) -> None:
+    for first in range(0, len(chosen), 2):
+        last = min(first + 1, len(chosen) - 1)
+        one, other = pair_to_leaf(tree, metric, leaf, sketches[chosen[first]], sketches[chosen[last]])
+        store(distances, 0, first, one)
+        store(distances, 0, last, other)
 
 
 @kernel
@@ -80,18 +88,18 @@ def find_homes(
 def _open_node(
     tree: Tree, metric: Metric, level: int, node: int, sketch: Singles, pending: Singles
 ) -> None:
-    store(pending, 0, 1 + level, to_boxes(tree, metric, tree.starts[level] + node, sketch))
+    store(pending, 0, level, to_boxes(tree, metric, tree.starts[level] + node, sketch))
     n_below = tree.starts[level] - tree.starts[level - 1] if level else len(tree.leaves)
     for spare in range(n_below - node * LANES, LANES):
-        pending[0, 1 + level, spare] = np.inf
+        pending[0, level, spare] = np.inf
 
 
 @step
 def _take_nearest(pending: Singles, level: int, radius: np.float32) -> int:
     """The lane of the open node's nearest box not yet taken, or -1 if that is beyond `radius`."""
-    distances = load(pending, 0, 1 + level)
+    distances = load(pending, 0, level)
     if not at_most(distances, repeated(radius)):
         return -1
     lane = lowest_bit(at_most(distances, repeated(lowest(distances))))
-    pending[0, np.uint64(1 + level), np.uint64(lane)] = np.inf
+    pending[0, np.uint64(level), np.uint64(lane)] = np.inf
     return lane

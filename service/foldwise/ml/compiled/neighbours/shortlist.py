@@ -33,20 +33,19 @@ def begin(metric: Metric, queries: Points, query: int, lists: Shortlists, slot: 
 
 @step
 def admit(
-    tree: Tree, metric: Metric, leaf: int, distances: Lanes, k: int, lists: Shortlists, slot: int
+    tree: Tree, metric: Metric, leaf: int, k: int, lists: Shortlists, slot: int
 ) -> bool:
     """List the leaf's points that are within the radius, and narrow it. Is the list full then?"""
-    within = at_most(distances, repeated(lists.limits[slot, RADIUS]))
+    within = at_most(load(lists.to_leaf, 0, slot), repeated(lists.limits[slot, RADIUS]))
     if not within:
         return False
     within &= (np.uint64(1) << np.uint64(min(len(tree.places) - leaf * LANES, LANES))) - np.uint64(
         1
     )
-    store(lists.pending, 0, 0, distances)
     size = np.uint64(lists.sizes[slot, LISTED])
     while within:
         lane = lowest_bit(within)
-        distance = lists.pending[0, 0, lane]
+        distance = lists.to_leaf[0, slot, lane]
         lists.points[slot, size], lists.distances[slot, size] = leaf * LANES + lane, distance
         _merge_least(lists, slot, distance)
         size, within = size + np.uint64(1), within & (within - np.uint64(1))

@@ -23,7 +23,7 @@ MOST_NUMBERS_TURNED = 64
 PROBES = 16
 """Queries whose descents show how much of the tree the rest of a batch would read."""
 SHARE_FOR_SCAN = 0.4
-QUERIES_IN_SCAN = 128
+QUERIES_IN_SCAN = 64
 MOST_LEVELS = 7
 
 
@@ -76,7 +76,8 @@ class Index:
             exact=np.empty(room[1]),
             sizes=np.empty((slots, 2), np.int64),
             limits=np.empty((slots, 2), np.float32),
-            pending=np.empty((1, 1 + MOST_LEVELS, LANES), np.float32),
+            to_leaf=np.empty((1, slots, LANES), np.float32),
+            pending=np.empty((1, MOST_LEVELS, LANES), np.float32),
         )
 
     def _sketched(self, vectors: Vectors) -> Points:
