@@ -1,5 +1,6 @@
 """Nearest neighbours, against a naive search, scikit-learn and published figures."""
 
+import itertools
 from dataclasses import replace
 
 import numpy as np
@@ -66,13 +67,15 @@ def naive_search(train, values, k, distance):
 
 @pytest.mark.parametrize("distance", ["euclidean", "manhattan"])
 @pytest.mark.parametrize("kind", TABLES)
-def test_descending_and_scanning_both_find_what_a_naive_search_does(kind, distance, monkeypatch):
+def test_every_way_of_searching_finds_what_a_naive_search_does(kind, distance, monkeypatch):
     values = TABLES[kind](np.random.default_rng(0), 1255).astype(float)
     categorical = [3, 4] if kind == "mixed" else []
     train = sample(values, np.arange(1255) % 3, categorical, rows=np.arange(1200))
     places, distances = naive_search(train, values[1180:], 70, distance)
-    for k, share in [(1, 0), (1, 2), (6, 0), (6, 2), (70, 0), (70, 2)]:
+    descend, scan, multiply = (2, 99), (0, 99), (0, 1)
+    for k, (share, numbers) in itertools.product([1, 6, 70], [descend, scan, multiply]):
         monkeypatch.setattr(index, "SHARE_FOR_SCAN", share)
+        monkeypatch.setattr(index, "NUMBERS_FOR_PRODUCTS", numbers)
         found = fit("knn", train, k=k, distance=distance, scale=False).nearest(values[1180:])
         assert_array_equal(found.places, places[:, :k])
         assert_array_equal(found.distances, distances[:, :k])

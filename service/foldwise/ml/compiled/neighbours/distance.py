@@ -101,11 +101,17 @@ def to_boxes(tree: Tree, metric: Metric, node: int, sketch: Singles) -> Lanes:
 
 
 @step
+def add_codes(tree: Tree, metric: Metric, leaf: int, sketch: Singles, total: Lanes) -> Lanes:
+    """Add what the coded features make of the distances to a leaf."""
+    for at in range(len(metric.weights), len(sketch)):
+        total = _add_code(metric, at, total, sketch[np.uint64(at)], load(tree.leaves, leaf, at))
+    return total
+
+
+@step
 def to_leaf(tree: Tree, metric: Metric, leaf: int, sketch: Singles, radius: np.float32) -> Lanes:
     """From a sketch to each of a leaf's. Stops adding once all are beyond `radius`."""
-    total, n_numbers = repeated(0), len(metric.weights)
-    for at in range(n_numbers, len(sketch)):
-        total = _add_code(metric, at, total, sketch[np.uint64(at)], load(tree.leaves, leaf, at))
+    total, n_numbers = add_codes(tree, metric, leaf, sketch, repeated(0)), len(metric.weights)
     for first in range(0, n_numbers, STRIDE):
         if not at_most(total, repeated(radius)):
             break
@@ -124,8 +130,4 @@ def pair_to_leaf(
         theirs = load(tree.leaves, leaf, at)
         first = _add_number(metric, first, one[at], theirs)
         second = _add_number(metric, second, other[at], theirs)
-    for at in range(len(metric.weights), len(one)):
-        first = _add_code(metric, at, first, one[np.uint64(at)], load(tree.leaves, leaf, at))
-    for at in range(len(metric.weights), len(one)):
-        second = _add_code(metric, at, second, other[np.uint64(at)], load(tree.leaves, leaf, at))
-    return first, second
+    return add_codes(tree, metric, leaf, one, first), add_codes(tree, metric, leaf, other, second)

@@ -6,10 +6,11 @@ Numba vectorises a plain loop only by keeping its sums in memory, which is sever
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, register_model
+
+ir = cgutils.ir  # llvmlite's, in the version that numba chose.
 
 LANES = 32
 Lanes = Any
@@ -74,7 +75,7 @@ def _adding_gap(add: Callable[..., Any]) -> Callable[[Lanes, Lanes, Lanes], Lane
             parts.append(add(code, total, code.fsub(left, right)))
         while len(parts) > 1:
             both = range(2 * parts[0].type.count)
-            parts = [_pick(code, *parts[at : at + 2], both) for at in range(0, len(parts), 2)]
+            parts = [_pick(code, parts[at], parts[at + 1], both) for at in range(0, len(parts), 2)]
         return parts[0]
 
     def typed(_typing: Any, _total: Any, _left: Any, _right: Any) -> Any:

@@ -1,13 +1,29 @@
-"""Two ways to the same neighbours: down the tree, or past every leaf with many queries at once."""
+"""Three ways to the same neighbours: down the tree, past every leaf, or from a matrix product."""
 
 import numpy as np
 
 from foldwise.ml.compiled.jit import kernel, lowest_bit, step
 from foldwise.ml.compiled.layout import Integers
-from foldwise.ml.compiled.neighbours.distance import ANYWHERE, pair_to_leaf, to_boxes, to_leaf
-from foldwise.ml.compiled.neighbours.lanes import LANES, at_most, load, lowest, repeated, store
+from foldwise.ml.compiled.neighbours.distance import (
+    ANYWHERE,
+    ROUNDING,
+    add_codes,
+    pair_to_leaf,
+    to_boxes,
+    to_leaf,
+)
+from foldwise.ml.compiled.neighbours.lanes import (
+    LANES,
+    at_most,
+    greater,
+    load,
+    lowest,
+    plus,
+    repeated,
+    store,
+)
 from foldwise.ml.compiled.neighbours.layout import Found, Metric, Points, Shortlists, Singles, Tree
-from foldwise.ml.compiled.neighbours.shortlist import RADIUS, admit, begin, settle
+from foldwise.ml.compiled.neighbours.shortlist import FLOOR, RADIUS, admit, begin, settle
 
 
 @kernel
@@ -15,9 +31,9 @@ def descend(
     tree: Tree, metric: Metric, queries: Points, chosen: Integers, lists: Shortlists, found: Found
 ) -> int:
     """Fill the `chosen` rows of `found`, nearest boxes first, and count the leaves that it read."""
-    n_read, root, k, slot = 0, len(tree.starts) - 2, found.places.shape[1], np.int64(0)
+    n_read, root, k, slot = 0, len(tree.starts) - 2, found.places.shape[1], _zero()
     for query in chosen:
-        sketch, level, node = queries.sketch[query], root, np.int64(0)
+        sketch, level, node = queries.sketch[query], root, _zero()
         begin(metric, queries, query, lists, slot)
         _open_node(tree, metric, level, node, sketch, lists.pending)
         while level <= root:
@@ -52,7 +68,7 @@ def scan(
     for slot in range(len(chosen)):
         begin(metric, queries, chosen[slot], lists, slot)
     for turn in range(n_leaves):
-        leaf = (home + ((turn + 1) // 2 if turn % 2 else -turn // 2)) % n_leaves
+        leaf = _outwards(home, turn, n_leaves)
         _measure_leaf(tree, metric, leaf, queries.sketch, chosen, lists.to_leaf)
         for slot in range(len(chosen)):
             is_full = admit(tree, metric, leaf, k, lists, slot)
@@ -66,9 +82,57 @@ def _measure_leaf(
 ) -> None:
     for first in range(0, len(chosen), 2):
         last = min(first + 1, len(chosen) - 1)
-        one, other = pair_to_leaf(tree, metric, leaf, sketches[chosen[first]], sketches[chosen[last]])
+        one, other = pair_to_leaf(
+            tree, metric, leaf, sketches[chosen[first]], sketches[chosen[last]]
+        )
         store(distances, 0, first, one)
         store(distances, 0, last, other)
+
+
+@kernel
+def sift_products(
+    tree: Tree,
+    metric: Metric,
+    queries: Points,
+    chosen: Integers,
+    homes: Integers,
+    products: Singles,
+    squares: Singles,
+    lists: Shortlists,
+    found: Found,
+) -> None:
+    """Fill the `chosen` rows of `found`, with Euclidean distances taken as |q|² + |x|² - 2 q·x.
+
+    products: (chosen, leaves, LANES) of -2 q·x; squares: (1, leaves, LANES) of |x|².
+    """
+    n_leaves, k, slot = len(tree.leaves), found.places.shape[1], _zero()
+    for at, query in enumerate(chosen):
+        sketch, own = queries.sketch[query], 0.0
+        for number in sketch[: len(metric.weights)]:
+            own += np.float64(number) ** 2
+        begin(metric, queries, query, lists, slot)
+        # The three terms err in proportion to (|q| + |x|)², which is at most 8 |q|² + 2 |q - x|².
+        lists.limits[slot, FLOOR] += 3 * (len(sketch) + 4) * ROUNDING * own
+        for turn in range(n_leaves):
+            leaf = _outwards(homes[query], turn, n_leaves)
+            total = plus(plus(load(products, at, leaf), load(squares, 0, leaf)), repeated(own))
+            total = add_codes(tree, metric, leaf, sketch, greater(total, repeated(0)))
+            store(lists.to_leaf, 0, slot, total)
+            if admit(tree, metric, leaf, k, lists, slot) or turn == n_leaves - 1:
+                settle(tree, metric, queries, query, lists, slot, found)
+
+
+@step
+def _zero() -> int:
+    """Given a literal 0, numba would compile each step that takes it a second time."""
+    return int(np.int64(0))
+
+
+@step
+def _outwards(home: int, turn: int, n_leaves: int) -> int:
+    """Each leaf in one turn: first those beside `home`, which narrow the radius soonest."""
+    leaf = home + ((turn + 1) >> 1 if turn & 1 else -(turn >> 1))
+    return leaf + n_leaves * (leaf < 0) - n_leaves * (leaf >= n_leaves)
 
 
 @kernel
@@ -77,7 +141,7 @@ def find_homes(
 ) -> None:
     """Fill `homes` with the leaf that each query would read first."""
     for query in range(len(sketches)):
-        node = np.int64(0)
+        node = _zero()
         for level in range(len(tree.starts) - 2, -1, -1):
             _open_node(tree, metric, level, node, sketches[query], pending)
             node = node * LANES + _take_nearest(pending, level, ANYWHERE)

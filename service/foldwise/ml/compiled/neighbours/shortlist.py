@@ -7,7 +7,6 @@ from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.compiled.neighbours.distance import ANYWHERE, exact_distance, reach, rounding_floor
 from foldwise.ml.compiled.neighbours.lanes import (
     LANES,
-    Lanes,
     at_most,
     greater,
     lesser,
@@ -32,9 +31,7 @@ def begin(metric: Metric, queries: Points, query: int, lists: Shortlists, slot: 
 
 
 @step
-def admit(
-    tree: Tree, metric: Metric, leaf: int, k: int, lists: Shortlists, slot: int
-) -> bool:
+def admit(tree: Tree, metric: Metric, leaf: int, k: int, lists: Shortlists, slot: int) -> bool:
     """List the leaf's points that are within the radius, and narrow it. Is the list full then?"""
     within = at_most(load(lists.to_leaf, 0, slot), repeated(lists.limits[slot, RADIUS]))
     if not within:

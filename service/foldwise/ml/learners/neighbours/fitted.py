@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -43,13 +42,17 @@ class Voters(Fitted):
     k: Integers  # ()
     by_distance: NDArray[np.bool_]  # ()
 
-    @cached_property
     def _index(self) -> Index:
-        return self.space.index(self.space.vectoriser.apply(self.cells.unpacked()), int(self.k))
+        # Python 3.11's `cached_property` has one lock for all instances, so folds would queue.
+        index: Index | None = vars(self).get("index")
+        if index is None:
+            points = self.space.vectoriser.apply(self.cells.unpacked())
+            index = vars(self)["index"] = self.space.index(points, int(self.k))
+        return index
 
     def nearest(self, values: Floats) -> Found:
         """From (rows, features) to the neighbours of each."""
-        return self._index.nearest(self.space.vectoriser.apply(values))
+        return self._index().nearest(self.space.vectoriser.apply(values))
 
     def predict(self, values: Floats) -> Floats:
         k = int(self.k)
@@ -94,7 +97,7 @@ def _neighbours(structure: NeighboursStructure) -> Iterator[str]:
         f"The {structure.k:,} nearest of {sum(structure.counts):,} rows by {structure.distance} "
         f"distance vote, with {structure.weights} weights"
     )
-    rows = [("rows", structure.counts), ("class weight", structure.class_weights)]
+    rows = [("rows", [*map(float, structure.counts)]), ("class weight", structure.class_weights)]
     yield from ["", *table_lines([spell(label) for label in structure.classes], rows), ""]
     for axis in structure.features:
         parts = [

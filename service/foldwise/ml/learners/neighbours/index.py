@@ -1,5 +1,7 @@
 """Training points, arranged so that the nearest to any query are found exactly and soon."""
 
+from functools import cached_property
+
 import numpy as np
 
 from foldwise.ml.compiled.layout import Floats, Integers
@@ -24,6 +26,8 @@ PROBES = 16
 """Queries whose descents show how much of the tree the rest of a batch would read."""
 SHARE_FOR_SCAN = 0.4
 QUERIES_IN_SCAN = 64
+NUMBERS_FOR_PRODUCTS = 24
+PRODUCTS_AT_ONCE = 2**22
 MOST_LEVELS = 7
 
 
@@ -58,14 +62,27 @@ class Index:
         probed = np.arange(PROBES) * len(order) // PROBES
         n_read = search.descend(tree, metric, queries, order[probed], lists, found)
         rest = np.delete(order, probed)
+        is_wide = not metric.manhattan and len(metric.weights) >= NUMBERS_FOR_PRODUCTS
         if n_read < SHARE_FOR_SCAN * PROBES * n_leaves:
             search.descend(tree, metric, queries, rest, lists, found)
-            return
-        for first in range(0, len(rest), QUERIES_IN_SCAN):
-            chosen = rest[first : first + QUERIES_IN_SCAN]
-            search.scan(
-                tree, metric, queries, chosen, homes[chosen[len(chosen) // 2]], lists, found
-            )
+        elif is_wide and (most := PRODUCTS_AT_ONCE // (n_leaves * LANES)) >= QUERIES_IN_SCAN:
+            columns, squares = self._columns
+            for chosen in _in_parts(rest, most):
+                products = queries.sketch[chosen, : len(columns)] @ columns
+                terms = products.reshape(len(chosen), -1, LANES), squares
+                search.sift_products(tree, metric, queries, chosen, homes, *terms, lists, found)
+        else:
+            for chosen in _in_parts(rest, QUERIES_IN_SCAN):
+                home = homes[chosen[len(chosen) // 2]]
+                search.scan(tree, metric, queries, chosen, home, lists, found)
+
+    @cached_property
+    def _columns(self) -> tuple[Singles, Singles]:
+        """The sketches' numbers times -2, as (numbers, points), and their squared lengths."""
+        numbers = self._tree.leaves[:, : len(self._metric.weights)]
+        columns = np.multiply(numbers.transpose(1, 0, 2), np.float32(-2), order="C")
+        squares = np.einsum("lnp,lnp->lp", numbers, numbers, order="C")
+        return columns.reshape(len(columns), -1), squares[None]
 
     def _shortlists(self, slots: int) -> Shortlists:
         room = (slots, 4 * (self._k + LANES))
@@ -91,6 +108,10 @@ class Index:
         return points
 
 
+def _in_parts(queries: Integers, most: int) -> list[Integers]:
+    return np.array_split(queries, -(-len(queries) // most))
+
+
 def _principal_axes(centred: Floats, metric: Metric) -> Floats:
     """(numbers, axes), the widest first, or none. Boxes along them fit correlated rows."""
     if metric.manhattan or not 1 < centred.shape[1] <= MOST_NUMBERS_TURNED:
@@ -103,7 +124,7 @@ def _principal_axes(centred: Floats, metric: Metric) -> Floats:
 def _first_copies(points: Vectors, k: int) -> Places:
     """Later copies of a point are never among the k nearest, and would all tie with the first."""
     kept = np.empty(len(points.numbers), np.int32)
-    table = np.zeros((2 << len(kept).bit_length(), 2), np.int32)
+    table = np.zeros((1 << (len(kept) * 3 // 2).bit_length(), 2), np.int32)
     return kept[
         : build.list_first_copies(points.numbers.view(np.uint64), points.hot, k, table, kept)
     ]
