@@ -44,6 +44,9 @@ class Knn(Learner[KnnParams]):
     default_grid = {"k": [1, 3, 5, 7, 11, 15, 21, 31], "weights": ["uniform", "distance"]}
     shared_params = frozenset({"k", "weights"})
 
+    def interpolates(self, params: KnnParams) -> bool:
+        return params.k == 1 or params.weights == "distance"
+
     def check(self, params: KnnParams, shape: Shape) -> None:
         if min(params.k, shape.n_rows) > MOST_NEIGHBOURS:
             raise InvalidInput(
