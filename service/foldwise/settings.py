@@ -18,6 +18,7 @@ class Settings(BaseSettings, Limits):
 
     database_url: str = Field(default_factory=_default_database_url, repr=False)
     api_key: SecretStr | None = None
+    dask_scheduler: str | None = None
     lease_seconds: float = Field(default=30, ge=1, le=86_400)
     job_slots: PositiveInt = 2
     threads: PositiveInt | None = None

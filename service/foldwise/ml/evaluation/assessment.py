@@ -23,6 +23,24 @@ class FoldResult(NamedTuple):
     miss_loss: float = np.nan  # Of `loss_of_a_miss`. Needed only without `tested`.
 
 
+def assess(
+    problem: Problem, fold: Fold, probabilities: Floats, decision: Decision
+) -> tuple[Tested, FoldResult | Tested]:
+    """From the probabilities of `fold.values`: the test rows' part, and what is to be kept."""
+    test, scored, drawn = fold.answers(probabilities, decision)
+    if problem.leaves_one_out:
+        return test, test
+    n_right = (test.actual == test.predicted).sum() + (drawn.actual == drawn.predicted).sum()
+    return test, FoldResult(
+        test=score(test, decision),
+        train=score(scored, decision),
+        train_counts=fold.train.class_counts,
+        whole_accuracy=n_right / problem.n_trainable if len(drawn.rows) else np.nan,
+        tested=test if len(problem.splits) == 1 else None,
+        miss_loss=loss_of_a_miss(test.probabilities),
+    )
+
+
 class Assessment:
     """Folds are scored as they come. Those of leave-one-out are too small, and are gathered."""
 
@@ -39,20 +57,16 @@ class Assessment:
 
     def add(self, fold: Fold, probabilities: Floats, decision: Decision) -> Tested:
         """Take the probabilities of `fold.values`, and give back the test rows' part."""
-        test, scored, drawn = fold.answers(probabilities, decision)
-        if self.problem.leaves_one_out:
-            self.gather(test)
-            return test
-        n_right = (test.actual == test.predicted).sum() + (drawn.actual == drawn.predicted).sum()
-        self._results[fold.index] = FoldResult(
-            test=score(test, decision),
-            train=score(scored, decision),
-            train_counts=fold.train.class_counts,
-            whole_accuracy=n_right / self.problem.n_trainable if len(drawn.rows) else np.nan,
-            tested=test if len(self.problem.splits) == 1 else None,
-            miss_loss=loss_of_a_miss(test.probabilities),
-        )
-        return test
+        tested, kept = assess(self.problem, fold, probabilities, decision)
+        self.keep(fold.index, kept)
+        return tested
+
+    def keep(self, index: int, kept: FoldResult | Tested) -> None:
+        """Take what `assess` left of a fold."""
+        if isinstance(kept, Tested):
+            self.gather(kept)
+        else:
+            self._results[index] = kept
 
     def gather(self, tested: Tested) -> None:
         """Take the answers for some rows that were each left out."""
