@@ -12,7 +12,7 @@ from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.evaluation.evidence import Evidence
 from foldwise.ml.evaluation.intervals import spreads, value_range
 from foldwise.ml.evaluation.jackknife import area_parts, jackknife
-from foldwise.ml.evaluation.metrics import AREAS, OF_PROBABILITIES, ROW_WISE, merit
+from foldwise.ml.evaluation.metrics import AREAS, LOWER_IS_BETTER, ROW_WISE, merit
 from foldwise.ml.evaluation.report import FoldCards, FoldTable
 from foldwise.ml.evaluation.scorecard import Tested, score_blocks
 from foldwise.ml.evaluation.student import critical_value, two_sided_tail
@@ -67,6 +67,10 @@ def holm(p_values: list[float | None]) -> list[float | None]:
 
 
 def _own_side(table: FoldTable, metric: MetricName) -> _Side:
+    if not table.shows_luck_of(metric):
+        return _Side(table.test_value(metric), np.array([np.nan]))
+    if table.by_block and metric not in AREAS:
+        return _Side(table.test_value(metric), table.by_block[metric])
     parts = _parts(table.test, table.folds[0].tested, table.evidence, metric)
     return _Side(table.test_value(metric), parts)
 
@@ -92,10 +96,11 @@ def _test(a: _Side, b: _Side, table: FoldTable, metric: MetricName) -> _Test:
         return _Test(difference, None, 1.0 if is_tie else None)
     # Parts can agree by chance. But were each unit's lead as likely to be a loss, the variance
     # would be at least this. And a share moves by whole rows, which gives McNemar's variance.
+    # A row that moves passes about half of the others, so an area's steps are half as large.
     least = difference**2 / n_units
-    if metric not in (*OF_PROBABILITIES, "expected_cost"):
+    if metric not in LOWER_IS_BETTER:
         n_rows = _denominator(table, metric, evidence.rows, evidence.rows.sum())
-        least = max(least, abs(difference) / n_rows)
+        least = max(least, abs(difference) / n_rows / (2 if metric in AREAS else 1))
     error = math.sqrt(max(evidence.variance(among, n_parts), least * evidence.discount))
     half = critical_value(freedom) * error
     lowest, highest = value_range(metric, table.problem.decision)

@@ -21,6 +21,7 @@ class Evidence(NamedTuple):
     units: Floats  # That have a row of each class.
     n_units: int
     overlap: float  # Test rows for each training row, or 0 if the models are given.
+    tested_per_trained: float  # Likewise, but all the distinct test rows for one fold's training.
     blocks: Integers | None  # In a single split, each test row's. No unit is in two.
 
     @property
@@ -38,14 +39,18 @@ def weigh_evidence(
     problem: Problem, folds: Sequence[FoldResult], actual: Floats, models_are_given: bool
 ) -> Evidence:
     """`actual` counts each class's test rows over all of `folds`."""
+    overlap = nominal = 0 if models_are_given else _overlap(problem, folds, actual.sum())
     if tested := folds[0].tested:
         rows, labels = tested.rows, tested.actual
     else:
-        is_tested = np.zeros(len(problem.labels), np.bool_)
+        times_tested = np.zeros(len(problem.labels), np.int64)
         for split in problem.splits:
-            is_tested[split.test] = True
-        rows = np.flatnonzero(is_tested)
+            times_tested[split.test] += 1
+        rows = np.flatnonzero(times_tested)
         labels = problem.labels[rows]
+        # Lopsided groups leave few ways to split, so repeats can share more rows than by chance.
+        shared = float(times_tested @ (times_tested - 1) / actual.sum()) / max(len(folds) - 1, 1)
+        overlap = max(overlap, shared / max(1 - shared, 0.01))
     n_classes, groups = len(actual), problem.layout.groups
     counts = np.bincount(labels, minlength=n_classes)
     # With `column` or a test set, any groups are those of the inner splits.
@@ -59,7 +64,8 @@ def weigh_evidence(
         rows=counts.astype(np.float64),
         units=units.astype(np.float64),
         n_units=n_units,
-        overlap=0 if models_are_given else _overlap(problem, folds, actual.sum()),
+        overlap=overlap,
+        tested_per_trained=nominal * len(rows) * len(folds) / float(actual.sum()),
         blocks=_deal(n_units)[unit] if tested else None,
     )
 

@@ -1,25 +1,22 @@
 """A 95% interval for each test metric: the smallest that holds both Student's and Wilson's."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from foldwise.contract.results import MetricName
-from foldwise.ml.compiled.evaluation.scoring import EPSILON, loss_of_a_miss
+from foldwise.ml.compiled.evaluation.scoring import LARGEST_LOSS
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.decision import Decision
-from foldwise.ml.evaluation.assessment import FoldResult
 from foldwise.ml.evaluation.evidence import Evidence
-from foldwise.ml.evaluation.jackknife import jackknife
 from foldwise.ml.evaluation.metrics import AREAS, LOWER_IS_BETTER
-from foldwise.ml.evaluation.scorecard import score_blocks
 from foldwise.ml.evaluation.student import critical_value
 from foldwise.ml.evaluation.wilson import Margins, rate_margins, reach
 
 if TYPE_CHECKING:
-    from foldwise.ml.evaluation.report import FoldCards
+    from foldwise.ml.evaluation.report import FoldCards, FoldTable
 
 
 class Interval(NamedTuple):
@@ -27,21 +24,14 @@ class Interval(NamedTuple):
     method: str
 
 
-def intervals(
-    test: "FoldCards",
-    folds: Sequence[FoldResult],
-    evidence: Evidence,
-    values: Mapping[MetricName, float],
-) -> dict[MetricName, Interval]:
-    """Around each of the reported `values`."""
-    decision, tested = test.decision, folds[0].tested
-    if tested and evidence.blocks is not None:
-        by_block = jackknife(score_blocks(tested, evidence.blocks, decision), decision)
+def intervals(table: "FoldTable", values: Mapping[MetricName, float]) -> dict[MetricName, Interval]:
+    """Around each of the reported `values` that can have one."""
+    values = {name: value for name, value in values.items() if table.shows_luck_of(name)}
+    test, evidence, decision = table.test, table.evidence, table.test.decision
+    if by_block := table.by_block:
         parts, method = [by_block[name] for name in values], "jackknife"
-        miss_loss = loss_of_a_miss(tested.probabilities)
     else:
         parts, method = [test.parts(name) for name in values], "nadeau_bengio"
-        miss_loss = sum(fold.miss_loss for fold in folds) / len(folds)
     margins, found = _rate_margins(test, evidence), {}
     for (name, value), among, n_parts in zip(
         values.items(), *spreads(np.array(parts)), strict=True
@@ -49,11 +39,15 @@ def intervals(
         least, most = value_range(name, decision)
         centre = value if name in AREAS else float(test.pooled[name][0])
         if name in LOWER_IS_BETTER:
-            worst = centre + miss_loss if name == "log_loss" else most
+            worst = centre + table.miss_loss if name == "log_loss" else most
             margins[name] = _loss_margins(
                 test, evidence, name, among, centre - least, worst - centre
             )
         below, above = margins[name]
+        if table.is_jumpy(name):
+            below, above = 2 * below, 2 * above
+        if name == "average_precision":
+            below += _precision_bias(test, max(value - below, 0))
         has_spread = n_parts > 1 and not _is_binomial(name, evidence, decision)
         half = 0.0
         if has_spread:
@@ -77,7 +71,7 @@ def value_range(metric: MetricName, decision: Decision) -> tuple[float, float]:
     if metric == "expected_cost" and (costs := decision.cost_matrix) is not None:
         return float(costs.min()), float(costs.max())
     if metric == "log_loss":
-        return 0.0, -math.log(EPSILON)
+        return 0.0, LARGEST_LOSS
     if metric == "brier" and decision.positive is None:
         return 0.0, 2.0
     return -1.0 if metric in ("mcc", "kappa") else 0.0, 1.0
@@ -98,6 +92,16 @@ def _rate_margins(test: "FoldCards", evidence: Evidence) -> dict[MetricName, Mar
         average_precision=weights @ np.nan_to_num(test.cards.average_precision),
     )
     return rate_margins(total, whole @ test.cards.actual, evidence, test.decision)
+
+
+def _precision_bias(test: "FoldCards", true_value: float) -> float:
+    """About how much too high average precision is in a fold with few rows of a class.
+
+    Each row counts itself as a hit, which matters most when it is the only one.
+    """
+    in_fold, positive = test.cards.actual[test.is_whole].mean(axis=0), test.decision.positive
+    counted = in_fold[in_fold > 0] if positive is None else in_fold[[positive]]
+    return true_value * (1 - true_value) * float((1 / counted).mean())
 
 
 def _loss_margins(

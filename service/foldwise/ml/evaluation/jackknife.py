@@ -4,12 +4,13 @@ Only their spread has a meaning: the metric varies as their mean does.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from foldwise.contract.results import MetricName
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.decision import Decision
 from foldwise.ml.evaluation.metrics import compute_metrics
-from foldwise.ml.evaluation.scorecard import Scorecard, Tested
+from foldwise.ml.evaluation.scorecard import Scorecard, Tested, score_blocks
 
 
 def jackknife(cards: Scorecard, decision: Decision) -> dict[MetricName, Floats]:
@@ -17,6 +18,15 @@ def jackknife(cards: Scorecard, decision: Decision) -> dict[MetricName, Floats]:
     sums = np.array(cards)
     without = compute_metrics(Scorecard._make(sums.sum(axis=1, keepdims=True) - sums), decision)
     return {name: (1 - len(values)) * values for name, values in without.items()}
+
+
+def block_parts(
+    tested: Tested | None, blocks: Integers | None, decision: Decision
+) -> dict[MetricName, Floats] | None:
+    """Those of a single split's blocks, if it is one."""
+    if tested is None or blocks is None:
+        return None
+    return jackknife(score_blocks(tested, blocks, decision), decision)
 
 
 def area_parts(tested: Tested, blocks: Integers, metric: MetricName, decision: Decision) -> Floats:
@@ -30,7 +40,7 @@ def area_parts(tested: Tested, blocks: Integers, metric: MetricName, decision: D
 
 
 @np.errstate(invalid="ignore", divide="ignore")
-def _influence(is_own: np.ndarray, scores: Floats, metric: MetricName) -> Floats:
+def _influence(is_own: NDArray[np.bool_], scores: Floats, metric: MetricName) -> Floats:
     """How fast one class's area grows with each row's weight."""
     _, level = np.unique(-scores, return_inverse=True)
     own, other = np.bincount(level, is_own), np.bincount(level, ~is_own)

@@ -9,18 +9,24 @@ import numpy as np
 from foldwise.contract.base import Label
 from foldwise.contract.jobs import Summary
 from foldwise.contract.results import ClassScores, MetricName, Score
+from foldwise.ml.compiled.evaluation.scoring import LARGEST_LOSS, loss_of_a_miss
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.decision import Decision
 from foldwise.ml.evaluation.assessment import FoldResult
 from foldwise.ml.evaluation.evidence import Evidence, weigh_evidence
 from foldwise.ml.evaluation.intervals import intervals
-from foldwise.ml.evaluation.jackknife import jackknife
+from foldwise.ml.evaluation.jackknife import block_parts, jackknife
 from foldwise.ml.evaluation.metrics import AREAS, ROW_WISE, class_rates, compute_metrics, stack
 from foldwise.ml.evaluation.problem import Problem
 from foldwise.ml.evaluation.scorecard import Scorecard, score_constant
 
 ByMetric = dict[MetricName, Floats]
 Scores = dict[MetricName, Score]
+
+MOVED_BY_TIPPING: tuple[MetricName, ...] = ("accuracy", "f1_weighted", "precision", "recall")
+"""A leaf tips where both answers cost the same, so the cost stays put while these move."""
+
+FEW_TO_RANK = 20
 
 
 class FoldCards:
@@ -88,6 +94,32 @@ class FoldTable:
         actual = self.test.total.actual
         return weigh_evidence(self.problem, self.folds, actual, self._model_is_given)
 
+    @cached_property
+    def by_block(self) -> ByMetric | None:
+        """In a single split, what stands for the metrics of each fold."""
+        return block_parts(self.folds[0].tested, self.evidence.blocks, self.problem.decision)
+
+    @cached_property
+    def miss_loss(self) -> float:
+        """The log loss of an error that no test row showed."""
+        if tested := self.folds[0].tested:
+            return loss_of_a_miss(tested.probabilities)
+        return max(fold.miss_loss for fold in self.folds)
+
+    def is_jumpy(self, metric: MetricName) -> bool:
+        """Whether costs decide on leaves or votes, where a whole leaf can tip and move `metric`."""
+        is_tipped = self.problem.decision.costs is not None and not self._model_is_given
+        return is_tipped and metric in MOVED_BY_TIPPING and self.miss_loss >= LARGEST_LOSS
+
+    def shows_luck_of(self, metric: MetricName) -> bool:
+        """Whether the test rows can tell how far a metric may be off. Of leaves, not always."""
+        if len(self.folds) > 1 or self._model_is_given or self.miss_loss < LARGEST_LOSS:
+            return True
+        if self.problem.leaves_one_out:
+            return metric != "average_precision" or self.evidence.units.min() >= FEW_TO_RANK
+        # Which leaves are pure, or tip, is the luck of one fit, and says nothing of the next.
+        return metric != "log_loss" and not self.is_jumpy(metric)
+
     def test_value(self, metric: MetricName) -> float | None:
         """That of `test_scores`, without the others."""
         return None if metric in self._withheld else self.test.value(metric)
@@ -96,14 +128,15 @@ class FoldTable:
         scores = self._as_reported(self.test.scores())
         scores |= {name: scores[name].model_copy(update={"value": None}) for name in self._withheld}
         values = {name: one.value for name, one in scores.items() if one.value is not None}
-        for name, (ci, method) in intervals(self.test, self.folds, self.evidence, values).items():
+        for name, (ci, method) in intervals(self, values).items():
             scores[name] = scores[name].model_copy(update={"ci": ci, "ci_method": method})
         return scores
 
     @property
     def _withheld(self) -> Sequence[MetricName]:
-        is_biased = self.problem.leaves_one_out and is_held_out_bias(self.test.value("roc_auc"))
-        return AREAS if is_biased else ()
+        if self._model_is_given or not self.problem.leaves_one_out:
+            return ()
+        return AREAS if is_held_out_bias(self.test.value("roc_auc")) else ()
 
     def train_scores(self) -> Scores:
         return mean_scores(self.train)

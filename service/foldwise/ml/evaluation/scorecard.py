@@ -8,6 +8,7 @@ from foldwise.ml.compiled.evaluation.scoring import (
     EPSILON,
     add_up_blocks,
     add_up_rows,
+    list_scores,
     measure_areas,
 )
 from foldwise.ml.compiled.layout import Floats, Integers
@@ -76,9 +77,15 @@ def score_constant(actual: Floats, shares: Floats, decision: Decision) -> Scorec
 
 
 def areas(actual: Integers, probabilities: Floats) -> tuple[Floats, Floats]:
-    """Each class's ROC AUC and average precision against the rest, from one sort per class."""
-    ordered = np.array(probabilities.T, order="C")
-    ordered.sort()
-    own, found = probabilities[np.arange(len(actual)), actual], np.empty((2, len(ordered)))
-    measure_areas(np.array(actual), own, ordered, np.zeros(ordered.shape, np.uint32), found)
+    """Each class's ROC AUC and average precision against the rest."""
+    # One layout, so that the kernels compile once whoever calls.
+    actual, probabilities = np.array(actual), np.require(probabilities, requirements="CW")
+    n_classes = probabilities.shape[1]
+    scores, counts = np.empty((n_classes, len(actual) + 1)), np.zeros((3, n_classes), np.int64)
+    list_scores(actual, probabilities, np.full(n_classes, np.inf), scores, counts)
+    for listed, n_own, n_listed in zip(scores, *counts[:2].tolist(), strict=True):
+        listed[:n_own].sort()
+        listed[n_own:n_listed].sort()
+    found = np.empty((2, n_classes))
+    measure_areas(scores, counts, found)
     return found[0], found[1]

@@ -46,24 +46,29 @@ def rate_margins(
     folds that have areas.
     """
     actual, n_rows = total.actual, float(total.actual.sum())
-    units, n_units = evidence.units / evidence.discount, evidence.n_units / evidence.discount
-    worth = np.where(actual > 0, units / np.maximum(actual, 1), n_units / n_rows)
     precision, recall, f1 = class_rates(total)
+    macro = (actual > 0) / np.count_nonzero(actual)
+    luck = _weakness(float(recall @ macro), float(macro.max())) * evidence.tested_per_trained
+    discount = max(evidence.discount, 1 + luck)
+    units, n_units = evidence.units / discount, evidence.n_units / discount
+    worth = np.where(actual > 0, units / np.maximum(actual, 1), n_units / n_rows)
     own = np.minimum(ranked, units)
     others = np.minimum(own.sum() - own, n_units)
-    macro = (actual > 0) / np.count_nonzero(actual)
     headline = macro if decision.positive is None else np.eye(2)[decision.positive]
-    # This many trials give a share the variance that F1 has.
-    f1_size = worth * (actual + total.predicted) / (2 - f1)
-    # An error counts against two classes, which at worst doubles the variance of their mean.
+    f1_rows = worth * (actual + total.predicted) / 2
+    # Twice this many trials give a share the variance that F1 has. An error counts against two
+    # classes, which at worst doubles the variance of their mean. Areas share their errors likewise.
+    f1_size = f1_rows / (2 - f1)
     sharing = 2 if decision.positive is None else 1
+    # How often a weak model answers one class swings most of all. In a mean, the swings cancel.
+    steady = 1 if decision.positive is None else discount / (discount + 2.5 * luck)
     by_class: dict[MetricName, tuple[Floats, Floats, Floats]] = {
         "balanced_accuracy": (recall, units, macro),
         "precision": (precision, worth * total.predicted, headline),
-        "recall": (recall, units, headline),
-        "f1": (f1, f1_size / sharing, headline),
-        "f1_macro": (f1, f1_size / 2, macro),
-        "f1_weighted": (f1, f1_size / 2, actual / n_rows),
+        "recall": (recall, units * steady, headline),
+        "f1": (f1, f1_size if sharing > 1 else f1_rows * steady, headline),
+        "f1_macro": (f1, f1_size, macro),
+        "f1_weighted": (f1, f1_size, actual / n_rows),
         "roc_auc": (
             total.roc_auc,
             2 * own * others / np.maximum(own + others, 1) / sharing,
@@ -84,3 +89,11 @@ def rate_margins(
         share = (stakes @ total.correct) / (stakes @ actual)
         margins["cost_weighted_accuracy"] = wilson(float(share), float(size))
     return margins
+
+
+def _weakness(balanced_accuracy: float, chance: float) -> float:
+    """From 1 at chance to 0 halfway to perfect.
+
+    A weak model follows the noise in its training rows. Folds share those, so their spread hides it.
+    """
+    return min(max(1 - 2 * (balanced_accuracy - chance) / max(1 - chance, 0.5), 0), 1)
