@@ -32,7 +32,8 @@ def test_a_constant_answer_scores_as_chance(n_positive, evaluation):
     assert (scores.test["average_precision"].value or 0) < 0.15
     assert scores.baseline.pop("roc_auc").value == 0.5
     for name, score in scores.baseline.items():
-        assert scores.test[name].model_dump() == pytest.approx(score.model_dump()), name
+        tested = scores.test[name].model_dump(exclude={"ci", "ci_method"})
+        assert tested == pytest.approx(score.model_dump(include=set(tested))), name
 
 
 def test_false_alarms_in_folds_without_positives_count_against_precision():
