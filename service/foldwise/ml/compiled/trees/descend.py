@@ -38,11 +38,12 @@ def add_votes(
         while n_walking:
             n_walking = _advance(trees, values, lane_row, lane_node, walking[:n_walking])
         for lane in range(n_lanes):
-            _add_shares(trees.nodes[lane_node[lane]], trees, class_weights, votes[lane_row[lane]])
+            add_shares(trees.nodes[lane_node[lane]], trees, class_weights, votes[lane_row[lane]])
 
 
 @step
-def _add_shares(leaf: Any, trees: Trees, class_weights: Floats, votes: Floats) -> None:
+def add_shares(leaf: Any, trees: Trees, class_weights: Floats, votes: Floats) -> None:
+    """Add each class's share of a leaf's weight to `votes`: (classes,)."""
     size = 0.0
     for index in range(leaf.start, leaf.stop):
         size += trees.counts[index].weight * class_weights[trees.counts[index].label]

@@ -11,6 +11,7 @@ from foldwise.contract.explanations import Explanation
 from foldwise.contract.structure import AnyStructure
 from foldwise.contract.structure.trees import ForestStructure, TreeNode, TreeStructure
 from foldwise.errors import InvalidInput
+from foldwise.ml.compiled.forests.pack import Packed
 from foldwise.ml.compiled.layout import Floats, Integers, Records
 from foldwise.ml.compiled.trees.attribute import Running
 from foldwise.ml.compiled.trees.descend import LANES, add_votes
@@ -19,6 +20,7 @@ from foldwise.ml.learners.base import Fitted
 from foldwise.ml.learners.trees import explaining
 from foldwise.ml.learners.trees.branches import walk
 from foldwise.ml.learners.trees.measures import importances, tested_features
+from foldwise.ml.learners.trees.packing import packed_forest, predict_packed
 from foldwise.ml.learners.trees.pruning import subtrees
 from foldwise.ml.preparation.features import Sample
 from foldwise.ml.structure.naming import Naming
@@ -55,11 +57,16 @@ class FittedTrees(Fitted):
         """What a row of each class counts for in a leaf."""
         return self.class_weights if len(self.class_weights) else np.ones(len(self.class_counts))
 
+    @cached_property
+    def _packed(self) -> Packed | None:
+        return packed_forest(self.trees, len(self.class_counts))
+
     def predict(self, values: Floats) -> Floats:
+        if self._packed is not None:
+            return predict_packed(self._packed, self.trees, self.weights, values)
         votes = np.zeros((len(values), len(self.class_counts)))
         vote(self.trees, self.weights, values, votes)
-        votes /= len(self.roots)
-        return votes
+        return votes if len(self.roots) == 1 else votes / len(self.roots)
 
     def explain(self, values: Floats, naming: Naming) -> Sequence[Explanation]:
         if len(self.roots) == 1:

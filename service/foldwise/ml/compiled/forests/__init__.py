@@ -1,0 +1,1 @@
+"""A forest repacked for prediction, which waits on memory more than on anything else."""
