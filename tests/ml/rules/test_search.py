@@ -137,7 +137,8 @@ def test_a_whole_rule_is_rated_by_the_formula(quality):
     coverage, naive = Coverage(train), Naive(train, 2, quality)
     rule = Rule((Clause(">", 0, 0.5), Clause("not_in", 3, codes=(1,))), 2)
     search = RuleSearch(coverage, SearchParams(quality=quality))
-    _, rated = search.qualities([rule._replace(label=0), rule], coverage.everything)
+    offers = [search.offer(one, coverage.everything) for one in (rule._replace(label=0), rule)]
+    _, rated = search.qualities(offers, coverage.everything)
     assert rated == pytest.approx(naive.score(naive.follow(rule)[0], naive.everything, 0.0))
 
 

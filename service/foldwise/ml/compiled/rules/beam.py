@@ -60,8 +60,8 @@ def _begin(covered: Bits, sample: Records, tally: Tally, beam: Beam) -> None:
         while word:
             member = sample[np.uint64(index * 64 + lowest_bit(word))]
             members[np.uint64(n_rows)] = member
-            hits += (tally.slot[member.label] == OWN) * np.int64(member.weight)
-            size += np.int64(member.weight)
+            hits += (tally.slot[member.label] == OWN) * member.weight
+            size += member.weight
             n_rows += 1
             word &= word - ONE
     root.hits, root.size, root.n_rows = hits, size, n_rows

@@ -34,10 +34,11 @@ def find_condition(
     n_present = count_levels(members, ranked.ranks[feature], len(values), N_SLOTS, tally)
     is_categorical, has_missing = ranked.is_categorical[feature], tally.levels[0] == MISSING_LEVEL
     best = (float(offer.score), 0, 0, 0, True, False)
-    if is_categorical or has_missing:
+    if is_categorical or has_missing or measure.is_weighted:
         best = _scan_levels(best, n_present, is_categorical, has_missing, measure, tally, parent)
     else:  # Given constants, the compiler makes a faster copy for the commonest case.
-        best = _scan_levels(best, n_present, False, False, measure, tally, parent)
+        plain = Measure(*measure[:-1], False)
+        best = _scan_levels(best, n_present, False, False, plain, tally, parent)
     clear_levels(n_present, N_SLOTS, tally)
     offer.score, offer.hits, offer.size, index, opposite, offer.if_missing = best
     offer.feature, offer.level = feature, tally.levels[index]

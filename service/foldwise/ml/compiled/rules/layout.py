@@ -57,6 +57,7 @@ class Measure(NamedTuple):
     log: NDArray[np.float64]  # Of every count up to the sample's size, and 0 for 0.
     all_hits: int  # Rows of the rule's class among those that it is grown on.
     all_size: int
+    is_weighted: bool  # If so, sums of rows go past the end of `log`.
 
 
 class Beam(NamedTuple):

@@ -34,10 +34,10 @@ def rate(measure: Measure, counts: Integers, scores: NDArray[np.float64]) -> Non
 
     counts: (rules, 3) of hits, size, and all rows of the rule's class.
     """
-    kind, n_classes, min_support, one, log, _, all_size = measure
+    kind, n_classes, min_support, one, log, _, all_size, is_weighted = measure
     for rule in range(len(counts)):
         hits, size, all_hits = counts[rule, 0], counts[rule, 1], counts[rule, 2]
-        own = Measure(kind, n_classes, min_support, one, log, all_hits, all_size)
+        own = Measure(kind, n_classes, min_support, one, log, all_hits, all_size, is_weighted)
         scores[rule] = quality(own, hits, size, (0.0, all_hits, all_size))
 
 
@@ -50,5 +50,4 @@ def _surprise(measure: Measure, count: int, size: int, base_count: int, base_siz
 
 @step
 def _log(measure: Measure, count: int) -> float:
-    """Only weighted rows add up to more than the table holds."""
-    return float(measure.log[np.uint64(count)] if count < len(measure.log) else np.log(count))
+    return float(np.log(max(count, 1)) if measure.is_weighted else measure.log[np.uint64(count)])

@@ -7,7 +7,7 @@ from typing import Literal
 from foldwise.ml.learners.rules.coverage import Rows, without
 from foldwise.ml.learners.rules.outcome import Outcome, Task
 from foldwise.ml.learners.rules.rule import Rule
-from foldwise.ml.learners.rules.search import RuleSearch
+from foldwise.ml.learners.rules.search import Offer, RuleSearch
 from foldwise.ml.learners.rules.thirds import Thirds
 
 Pruning = Literal["none", "holdout", "mdl"]
@@ -40,26 +40,27 @@ class Covering:
         surplus = dict.fromkeys(task.labels, 0.0)
         offers = self._offers(task.labels, left)
         while offers:
-            best = offers[self._search.qualities(offers, left).argmax()]
+            place = int(self._search.qualities(offers, left).argmax())
+            best = offers[place].rule
             longer = outcome.then(task.outcome(best))
             if self._pruning == "mdl":
                 rise = task.description_length(longer) - task.description_length(outcome)
                 surplus[best.label] = max(surplus[best.label] + rise, 0.0)
             if surplus[best.label] > SURPLUS_BITS:
-                offers.remove(best)
+                del offers[place]
                 continue
             rules.append(best)
             taken = left & longer.covered
             outcome, left = longer, left ^ taken
             # Growing every class's rule again would multiply the cost by the number of classes.
-            stale = [rule.label for rule in offers if taken & task.outcome(rule).covered]
-            offers = [rule for rule in offers if rule.label not in stale] + self._offers(
-                stale, left
-            )
+            stale = [offer.rule.label for offer in offers if taken & offer.covered]
+            offers = [offer for offer in offers if offer.rule.label not in stale]
+            offers += self._offers(stale, left)
         return rules
 
-    def _offers(self, labels: Sequence[int], left: Rows) -> list[Rule]:
-        return [rule for label in labels if (rule := self._propose(label, left))]
+    def _offers(self, labels: Sequence[int], left: Rows) -> list[Offer]:
+        rules = (self._propose(label, left) for label in labels)
+        return [self._search.offer(rule, left) for rule in rules if rule]
 
     def _propose(self, label: int, left: Rows) -> Rule | None:
         """A pruned rule for the class that is right more often than wrong, if one is found."""

@@ -52,5 +52,6 @@ def partition_bits(sizes: Sequence[float]) -> float:
     return _x_log_x(sum(sizes)) - sum(map(_x_log_x, sizes))
 
 
+@functools.lru_cache(4096)
 def _x_log_x(size: float) -> float:
     return size * math.log2(size) if size else 0.0

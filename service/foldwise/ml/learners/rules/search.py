@@ -1,7 +1,7 @@
 """The search for one rule: it holds the space that the compiled loops work in."""
 
 from collections.abc import Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 from pydantic import Field
@@ -37,6 +37,15 @@ class SearchParams(Params):
     min_support: int = Field(
         default=2, ge=1, lt=2**31, description="Fewest rows of its class that a rule is grown on."
     )
+
+
+class Offer(NamedTuple):
+    """A rule, and what it covers of some rows."""
+
+    rule: Rule
+    covered: Rows
+    hits: int  # The weight of those of its class.
+    size: int
 
 
 class RuleSearch:
@@ -78,16 +87,16 @@ class RuleSearch:
             added.append(Clause(OPERATORS[operator], feature, threshold, codes, bool(if_missing)))
         return Rule((*rule.clauses, *reversed(added)), rule.label)
 
-    def qualities(self, rules: Sequence[Rule], rows: Rows) -> Floats:
-        """Of whole rules on `rows`."""
-        coverage, counts = self._coverage, []
-        by_class = coverage.weigh_classes(rows)
-        for rule in rules:
-            covered = rows & coverage.covered(rule.clauses)
-            hits = coverage.weigh_own(covered, rule.label)
-            counts.append([hits, coverage.weigh(covered), by_class[rule.label]])
-        scores = np.empty(len(rules))
-        rate(self._measure(rules[0].label, rows), np.array(counts, np.int64), scores)
+    def offer(self, rule: Rule, rows: Rows) -> Offer:
+        covered = rows & self._coverage.covered(rule.clauses)
+        hits = self._coverage.weigh_own(covered, rule.label)
+        return Offer(rule, covered, hits, self._coverage.weigh(covered))
+
+    def qualities(self, offers: Sequence[Offer], rows: Rows) -> Floats:
+        """Of whole rules on `rows`, which hold all that they cover."""
+        by_class, scores = self._coverage.weigh_classes(rows), np.empty(len(offers))
+        counts = [(offer.hits, offer.size, by_class[offer.rule.label]) for offer in offers]
+        rate(self._measure(offers[0].rule.label, rows), np.array(counts, np.int64), scores)
         return scores
 
     def _measure(self, label: int, rows: Rows) -> Measure:
@@ -100,4 +109,5 @@ class RuleSearch:
             log=self._log,
             all_hits=self._coverage.weigh_own(rows, label),
             all_size=self._coverage.weigh(rows),
+            is_weighted=self._coverage.is_weighted,
         )
