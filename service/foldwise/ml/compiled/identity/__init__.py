@@ -1,0 +1,1 @@
+"""Hashes by which a stored model knows its training rows."""
