@@ -49,6 +49,7 @@ TABLES = {
     ),
     "outliers": with_outliers,
     "mixed": mixed_values,
+    "ids": lambda random, n: random.integers(900, size=(n, 1)),
     "constant": lambda random, n: np.ones((n, 1)),
 }
 
@@ -69,7 +70,7 @@ def naive_search(train, values, k, distance):
 @pytest.mark.parametrize("kind", TABLES)
 def test_every_way_of_searching_finds_what_a_naive_search_does(kind, distance, monkeypatch):
     values = TABLES[kind](np.random.default_rng(0), 1255).astype(float)
-    categorical = [3, 4] if kind == "mixed" else []
+    categorical = {"mixed": [3, 4], "ids": [0]}.get(kind, [])
     train = sample(values, np.arange(1255) % 3, categorical, rows=np.arange(1200))
     places, distances = naive_search(train, values[1180:], 70, distance)
     descend, scan, multiply = (2, 99), (0, 99), (0, 1)

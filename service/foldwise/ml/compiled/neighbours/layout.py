@@ -64,8 +64,8 @@ class Shortlists(NamedTuple):
     points: Places  # (slots, room): the points that may be among the nearest,
     distances: Singles  # and the distances to their sketches.
     exact: Floats  # (room,)
-    sizes: Integers  # (slots, 2): how many are listed, and how many were measured exactly before.
-    limits: Singles  # (slots, 2): the rounding floor, and the radius beyond which no point counts.
+    sizes: Integers  # (slots, 3): points listed, points measured, and the k-th one's place.
+    limits: Singles  # (slots, 3): the rounding floor, the radius, and the k-th one's distance.
     to_leaf: Singles  # (1, slots, LANES): the distances to the leaf at hand.
     pending: Singles  # (1, levels, LANES): those to the open nodes' boxes, infinite once taken.
 

@@ -17,15 +17,15 @@ from foldwise.ml.compiled.neighbours.lanes import (
 )
 from foldwise.ml.compiled.neighbours.layout import Found, Metric, Places, Points, Shortlists, Tree
 
-FLOOR, RADIUS = range(2)
-LISTED, SETTLED = range(2)
+FLOOR, RADIUS, LAST_DISTANCE = range(3)
+LISTED, SETTLED, LAST_PLACE = range(3)
 
 
 @step
 def begin(metric: Metric, queries: Points, query: int, lists: Shortlists, slot: int) -> None:
     lists.sizes[slot, LISTED] = lists.sizes[slot, SETTLED] = 0
     lists.limits[slot, FLOOR] = rounding_floor(metric, queries.sketch[query])
-    lists.limits[slot, RADIUS] = ANYWHERE
+    lists.limits[slot, RADIUS] = lists.limits[slot, LAST_DISTANCE] = ANYWHERE
     for block in range(lists.least.shape[1]):
         store(lists.least, slot, block, repeated(np.inf))
 
@@ -42,16 +42,26 @@ def admit(tree: Tree, metric: Metric, leaf: int, k: int, lists: Shortlists, slot
     size = np.uint64(lists.sizes[slot, LISTED])
     while within:
         lane = lowest_bit(within)
-        distance = lists.to_leaf[0, slot, lane]
+        distance, within = lists.to_leaf[0, slot, lane], within & (within - np.uint64(1))
+        if _loses_tie(tree, leaf * LANES + lane, distance, lists, slot):
+            continue
         lists.points[slot, size], lists.distances[slot, size] = leaf * LANES + lane, distance
         _merge_least(lists, slot, distance)
-        size, within = size + np.uint64(1), within & (within - np.uint64(1))
+        size += np.uint64(1)
     kth = lists.least[slot, (k - 1) // LANES, (k - 1) % LANES]
     lists.sizes[slot, LISTED], lists.limits[slot, RADIUS] = (
         size,
         reach(metric, kth, lists.limits[slot, FLOOR]),
     )
     return bool(lists.sizes[slot, LISTED] + LANES > lists.points.shape[1])
+
+
+@step
+def _loses_tie(tree: Tree, point: int, distance: np.float32, lists: Shortlists, slot: int) -> bool:
+    """Without numbers a sketch's distance is exact, and a column of ids ties nearly every row."""
+    if distance < lists.limits[slot, LAST_DISTANCE]:
+        return False
+    return bool(tree.places[np.uint64(point)] > lists.sizes[slot, LAST_PLACE])
 
 
 @step
@@ -88,6 +98,9 @@ def settle(
             found.places[query], found.distances[query], n_settled + at, points[at], lists.exact[at]
         )
     lists.sizes[slot, LISTED], lists.sizes[slot, SETTLED] = 0, n_settled + size
+    if len(metric.weights) == 0 and n_settled + size >= found.places.shape[1]:
+        lists.limits[slot, LAST_DISTANCE] = found.distances[query, -1]
+        lists.sizes[slot, LAST_PLACE] = found.places[query, -1]
 
 
 @step

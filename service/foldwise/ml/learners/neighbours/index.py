@@ -91,8 +91,8 @@ class Index:
             points=np.empty(room, np.int32),
             distances=np.empty(room, np.float32),
             exact=np.empty(room[1]),
-            sizes=np.empty((slots, 2), np.int64),
-            limits=np.empty((slots, 2), np.float32),
+            sizes=np.empty((slots, 3), np.int64),
+            limits=np.empty((slots, 3), np.float32),
             to_leaf=np.empty((1, slots, LANES), np.float32),
             pending=np.empty((1, MOST_LEVELS, LANES), np.float32),
         )
