@@ -27,6 +27,11 @@ _EXAMPLES = {
     | {"kind": "cluster", "clusters": 3, "kernel": "rbf"},
     "Two coordinates for each row, to plot": _ON_IRIS
     | {"kind": "project", "projection": {"method": "kernel_pca", "components": 2}},
+    "Predict a whole dataset, once a model is trained": {
+        "kind": "predict",
+        "dataset_id": examples.DATASET_ID,
+        "model_id": examples.MODEL_ID,
+    },
 }
 
 JOB_BODY = request_body(json_content("JobRequest", _EXAMPLES))

@@ -27,7 +27,7 @@ from foldwise.contract.results import (
     PredictionPaging,
 )
 from foldwise.errors import Conflict, NotFound
-from foldwise.operations import curves, results
+from foldwise.operations import curves, predictions, results
 
 router = APIRouter(
     prefix="/jobs/{job_id}", tags=["results"], responses=problems(NotFound, Conflict)
@@ -84,10 +84,10 @@ def get_calibration(
 def get_predictions(
     job_id: JobId, paging: Annotated[PredictionPaging, Query()], service: TheService
 ) -> Page[OutOfFoldPrediction] | Response:
-    """Each row as predicted by a model that did not train on it."""
+    """Each row as predicted out of fold, or by a predict job's model."""
     if paging.format == "json":
-        return results.predictions(service, job_id, paging)
-    data = results.predictions_file(service, job_id, paging.format)
+        return predictions.page(service, job_id, paging)
+    data = predictions.file(service, job_id, paging.format)
     return download(data, f"{job_id}-predictions", paging.format)
 
 

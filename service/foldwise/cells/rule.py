@@ -43,6 +43,8 @@ class CellRule(BaseModel):
     # With a decimal comma: points marked thousands, so 1.234 is not a plain fraction.
     thousands_points: bool = False
     unit: str = ""
+    # The digits to which this file pads its whole numbers with zeros, if it does.
+    width: int = 0
     day_first: bool = False
     keep_case: bool = False
     boolean: bool = False

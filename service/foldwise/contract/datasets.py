@@ -77,7 +77,10 @@ class UploadOptions(ReadOptions):
         description="A marker, such as `?`, that is a value; or a column whose markers are values.",
     )
     keep_case: list[str] = Field(default=[], description="A column where `Yes` and `yes` differ.")
-    like: str | None = Field(default=None, description="Read the file as this dataset was read.")
+    like: str | None = Field(
+        default=None,
+        description="Read the file as this dataset was read, or the training file of this model.",
+    )
 
     @field_validator("type")
     @classmethod

@@ -5,14 +5,17 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from foldwise.contract.applying import CompareModelsJob, PredictJob
 from foldwise.contract.base import Paging, Request, Response
 from foldwise.contract.mapping import ClusterJob, ProjectJob
 from foldwise.contract.requests import CompareJob, SweepJob, TrainJob
 from foldwise.contract.results import Failure, MetricName, Optimistic
 from foldwise.contract.validation import validated
 
-JobKind = Literal["train", "sweep", "compare", "cluster", "project"]
-JobRequest = TrainJob | SweepJob | CompareJob | ClusterJob | ProjectJob
+JobKind = Literal["train", "sweep", "compare", "predict", "cluster", "project"]
+JobRequest = (
+    TrainJob | SweepJob | CompareJob | CompareModelsJob | PredictJob | ClusterJob | ProjectJob
+)
 JobStatus = Literal["queued", "running", "succeeded", "failed", "cancelled"]
 ACTIVE: tuple[JobStatus, ...] = ("queued", "running")
 
@@ -22,6 +25,7 @@ _SHAPES: dict[JobKind, type[JobRequest]] = {
     "compare": CompareJob,
     "cluster": ClusterJob,
     "project": ProjectJob,
+    "predict": PredictJob,
 }
 
 
@@ -32,17 +36,20 @@ class _OfAKind(BaseModel):
 def read_request(data: object) -> JobRequest:
     """Parsed JSON as a request of the kind that it names, or a refusal."""
     shape = _SHAPES[validated(_OfAKind, data).kind]
+    if shape is CompareJob and isinstance(data, dict) and "models" in data:
+        shape = CompareModelsJob
     request: JobRequest = validated(shape, data)
     return request
 
 
 class Progress(Response):
-    """How far a job has come, in folds done for each candidate, and final fits."""
+    """How far a job has come, in folds done for each candidate and final fits, or in rows."""
 
     done: int
     total: int
     stage: str = Field(
-        description="`queued`, `preparing`, `compiling`, `training`, `storing` or `finished`."
+        description="`queued`, `preparing`, `compiling`, `training`, `predicting`, `storing` or "
+        "`finished`."
     )
 
 

@@ -76,7 +76,7 @@ class BootstrapEstimates(Response):
 
 
 class Failure(Response):
-    """Why a model could not be fitted."""
+    """Why a model could not be fitted, or scored."""
 
     code: str
     detail: str
@@ -108,6 +108,25 @@ class SelectedColumn(Response):
     in_model: bool = Field(description="Whether the final model has it.")
 
 
+class RowCounts(Response):
+    """The rows of a dataset that stored models were scored on, and why the others were not."""
+
+    total: int
+    scored: int
+    seen_in_training: int | None = Field(
+        description="Left out, unless `score_all_rows` is set. Null for a model of format 1."
+    )
+    missing_target: int
+    unknown_label: int = Field(description="Of a class that no model of the job has.")
+
+
+class BatchReport(Response):
+    """What is kept beside a predict job's predictions."""
+
+    classes: list[Label]
+    unscored: Failure | None = Field(description="Why it has no metrics.")
+
+
 class Metrics(Response):
     """Scores on rows that each model did not train on, and on rows that it did."""
 
@@ -120,7 +139,7 @@ class Metrics(Response):
     train: dict[MetricName, Score]
     baseline: dict[MetricName, Score] = Field(description="`majority` on the same folds.")
     per_class: list[ClassScores]
-    folds: list[FoldScores] = Field(description="Empty for leave-one-out.")
+    folds: list[FoldScores] = Field(description="Empty for leave-one-out and predict jobs.")
     calibrated: bool | None = Field(
         default=None,
         description="True after `calibration`. False where the probabilities are only scores "
@@ -131,6 +150,7 @@ class Metrics(Response):
     selection: list[SelectedColumn] | None = Field(
         default=None, description="Every column that was ever chosen, the most often first."
     )
+    rows: RowCounts | None = Field(default=None, description="Of a predict job.")
 
 
 class Candidate(Response):
@@ -154,6 +174,7 @@ class Candidate(Response):
     model_size_bytes: int | None = None
     job_id: str | None = Field(default=None, description="In a comparison: its own train job.")
     model_id: str | None = None
+    rows: RowCounts | None = Field(default=None, description="In a comparison of stored models.")
     fpr: float | None = Field(default=None, description="Two classes: over all test predictions.")
     tpr: float | None = None
     optimistic: Optimistic = False
@@ -196,13 +217,16 @@ class ConfusionMatrix(Response):
 
 
 class OutOfFoldPrediction(Response):
-    """A row as predicted by a model that did not train on it."""
+    """A row as predicted by a model that did not train on it, or by a predict job's model."""
 
     row: int = Field(description="Counts the tested dataset's rows from 0.")
-    fold: int | None = Field(description="Null for a bootstrap, whose repeats are averaged.")
-    actual: Label
+    fold: int | None = Field(
+        description="Null for a predict job, and for a bootstrap, whose repeats are averaged."
+    )
+    actual: Label | None = Field(description="Null where a predict job's row has none.")
     label: Label
     probabilities: list[float] = Field(description="In the order of the job's `classes`.")
+    scored: bool = Field(default=True, description="Whether it counts towards the metrics.")
     id: Any = Field(default=None, description="The cell of the job's `id_column`.")
     columns: dict[str, Any] = Field(default={}, description="The cells of `keep_columns`.")
 

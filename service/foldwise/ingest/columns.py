@@ -41,6 +41,7 @@ def type_columns(
         subject.rule, doubts = settle(subject.rule, distinct.texts, own, shared, options, earlier)
         typed[index] = column = infer(distinct, subject)
         if column.rule.type == "numeric" and doubts.either_number:
+            column.is_guessed = True
             _doubt_number(doubts.either_number, subject, shared, grid)
         if column.rule.type == "datetime" and doubts.either_date:
             _doubt_date(doubts.either_date, subject)
@@ -101,6 +102,7 @@ def _subjects(grid: Grid, options: UploadOptions, like: Reading | None) -> Itera
                 not_missing=tuple(sorted(kept.union(subject.rule.not_missing))),
                 keep_case=subject.rule.keep_case or name in keep_case,
                 boolean=False,
+                width=0,
             )
         yield subject
 

@@ -31,6 +31,8 @@ class Reading(BaseModel):
     options: ReadOptions = ReadOptions()
     # Columns without a value, whose type is no guide to another file.
     empty: tuple[str, ...] = ()
+    # Columns whose own cells left their decimal mark open, with a warning or without.
+    guessed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

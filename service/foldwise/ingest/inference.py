@@ -14,7 +14,14 @@ from foldwise.errors import InvalidInput, quoted
 from foldwise.ingest.distinct import Distinct, attempt, tally
 from foldwise.ingest.grid import listing
 from foldwise.ingest.measures import type_moments, type_numbers
-from foldwise.ingest.numerals import as_codes, check_signs, label_spellings, plain_integers
+from foldwise.ingest.numerals import (
+    as_codes,
+    check_signs,
+    label_spellings,
+    long_integers,
+    padded_width,
+    plain_integers,
+)
 from foldwise.ingest.profile import Typed
 from foldwise.ingest.subject import Subject
 from foldwise.ingest.words import type_words
@@ -104,11 +111,14 @@ def _numbers(distinct: Distinct, subject: Subject, rule: CellRule) -> Typed | No
     _report_gaps(distinct, np.isnan(values), subject)
     check_signs(distinct, values, subject, rule)
     spellings = label_spellings(distinct, values, rule)
-    rule = subject.rule.changed(type="numeric", unit=rule.unit, spellings=spellings)
+    width = padded_width(distinct, values)
+    rule = subject.rule.changed(type="numeric", unit=rule.unit, spellings=spellings, width=width)
     typed = type_numbers(values, subject, rule, distinct.counts, distinct.codes)
     if typed.rule.type == "identifier" and not plain_integers(distinct, values):
         distinct = distinct.only(~np.isnan(values))
         typed.values, typed.n_distinct = distinct.expand(distinct.texts), distinct.texts.n_unique()
+    elif (exact := long_integers(distinct, values)) is not None:
+        typed.values = exact
     return typed
 
 

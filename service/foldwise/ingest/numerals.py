@@ -3,6 +3,7 @@
 import re
 
 import numpy as np
+import polars as pl
 
 from foldwise.cells import columnar
 from foldwise.cells.columnar import Floats
@@ -29,7 +30,9 @@ def as_codes(distinct: Distinct, values: Floats, key_name: bool) -> str | None:
     if np.abs(values[present]).max() >= EXACT_INTEGERS:
         long = columnar.matching(distinct.texts, r"^[0-9]{16,40}$")
         texts = set(columnar.pick(distinct.texts, long))
-        if (texts and key_name) or len(texts) > len(np.unique(values[long])):
+        # Past 64 bits, no measurement is written out to its last digit.
+        is_spelled_out = any(int(text) >= 2**63 and len(text.strip("0")) > 17 for text in texts)
+        if (texts and key_name) or is_spelled_out or len(texts) > len(np.unique(values[long])):
             return "Numbers too long to tell apart as measurements."
     if values[present].min() >= 1e7 and columnar.matching(distinct.texts, _PHONE)[present].all():
         return "Long numbers after a plus sign are telephone numbers."
@@ -50,6 +53,27 @@ def plain_integers(distinct: Distinct, values: Floats) -> bool:
     """Whether integers lose nothing of how the cells were written."""
     plain = columnar.matching(distinct.texts, r"^(?:0|-?[1-9][0-9]{0,14})$")
     return bool((plain | np.isnan(values)).all())
+
+
+def long_integers(distinct: Distinct, values: Floats) -> pl.Series | None:
+    """The column with every digit, if it is of integers that a float cannot hold."""
+    if not (np.abs(values) >= EXACT_INTEGERS).any():
+        return None
+    distinct = distinct.only(~np.isnan(values))
+    integers = distinct.texts.cast(pl.Int64, strict=False)
+    return None if integers.has_nulls() else distinct.expand(integers)
+
+
+def padded_width(distinct: Distinct, values: Floats) -> int:
+    """The digits to which all of a column's whole numbers are padded with zeros; else 0."""
+    if (values != np.floor(values)).any(where=~np.isnan(values)):
+        return 0
+    if not columnar.matching(distinct.texts, ZERO_PADDED).any():
+        return 0
+    texts = distinct.texts.filter(pl.Series(~np.isnan(values)))
+    width = int(texts.str.len_bytes().to_numpy().min(initial=100))
+    rewritten = texts.cast(pl.Int64, strict=False).cast(pl.String).str.zfill(width)
+    return width if len(texts) and rewritten.equals(texts) else 0
 
 
 def label_spellings(distinct: Distinct, values: Floats, rule: CellRule) -> tuple[str, ...]:

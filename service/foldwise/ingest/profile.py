@@ -29,6 +29,7 @@ class Typed:
     n_distinct: int
     profile: dict[str, Any] = field(default_factory=dict)
     warnings: list[Notice] = field(default_factory=list)
+    is_guessed: bool = False  # Its own cells left its decimal mark open.
 
     def describe(self, name: str) -> Column:
         """The column as a client sees it."""

@@ -68,6 +68,7 @@ def read_table(
             rules={name: column.rule for name, column in by_name.items()},
             options=layout,
             empty=tuple(name for name, column in by_name.items() if not column.n_distinct),
+            guessed=tuple(name for name, column in by_name.items() if column.is_guessed),
         ),
     )
 

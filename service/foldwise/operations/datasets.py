@@ -3,6 +3,7 @@
 import functools
 import json
 import tempfile
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -14,16 +15,17 @@ from foldwise.contract.base import Page, Paging
 from foldwise.contract.datasets import Dataset, UploadOptions
 from foldwise.contract.jobs import ACTIVE
 from foldwise.contract.limits import Limits
-from foldwise.errors import Conflict
+from foldwise.errors import Conflict, NotFound
 from foldwise.ingest.table import Reading, Table, read_table
 from foldwise.ml.preparation.table import StoredTable
 from foldwise.operations import examples
 from foldwise.operations.exports import json_cells
+from foldwise.operations.model_cache import locate
 from foldwise.operations.service import Service
 from foldwise.store import blobs
 from foldwise.store.clock import Now, as_time
 from foldwise.store.records import Record, find, new_id, newest_first
-from foldwise.store.tables import datasets, jobs
+from foldwise.store.tables import datasets, jobs, models
 
 _FROM_RECORD = {"id", "created_at"}
 
@@ -39,7 +41,7 @@ class OpenDataset:
 
 def upload(service: Service, path: Path, options: UploadOptions) -> Dataset:
     """Read a file and store it as a dataset."""
-    like = None if options.like is None else open_dataset(service, options.like).reading
+    like = None if options.like is None else _earlier_reading(service, options.like)
     table = read_table(path, options, service.settings, like)
     dataset = _describe(new_id("ds"), options.name or "upload", table)
     blob = blobs.stage(service.database, table.to_parquet())
@@ -53,6 +55,14 @@ def upload(service: Service, path: Path, options: UploadOptions) -> Dataset:
         )
         created_at = connection.execute(statement.returning(datasets.c.created_at)).scalar_one()
     return dataset.model_copy(update={"created_at": as_time(created_at)})
+
+
+def _earlier_reading(service: Service, name: str) -> Reading:
+    """A dataset's, or that of a model's training file, which outlives its dataset."""
+    with suppress(NotFound), service.database.read() as connection:
+        model = find(connection, models, locate(connection, name).id, select(models.c.reading))
+        return Reading.model_validate_json(model.reading)
+    return open_dataset(service, name).reading
 
 
 def get(service: Service, dataset_id: str) -> Dataset:
@@ -124,6 +134,7 @@ def _open(dataset: Dataset, reading: Reading, parquet: bytes) -> OpenDataset:
     columns = {column.name: column for column in dataset.columns}
     doubts = [notice for notice in dataset.warnings if notice.code.startswith("ambiguous_")]
     guessed = frozenset(name for notice in doubts for name in notice.columns)
+    guessed |= frozenset(reading.guessed)
     table = StoredTable(parquet, dataset.n_rows, columns, reading.rules, guessed)
     return OpenDataset(dataset, reading, table)
 

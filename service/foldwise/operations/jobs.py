@@ -5,7 +5,6 @@ import json
 from sqlalchemy import Connection, delete, func, insert, select
 
 from foldwise.contract.base import Page
-from foldwise.contract.evaluation import ByTestSet
 from foldwise.contract.jobs import (
     ACTIVE,
     Job,
@@ -20,9 +19,9 @@ from foldwise.contract.limits import Limits
 from foldwise.contract.results import FINDINGS
 from foldwise.errors import Busy, Conflict, InvalidInput
 from foldwise.ml.jobs.driver import plan_job
-from foldwise.ml.jobs.plan import Sources
 from foldwise.operations import datasets, examples
 from foldwise.operations.service import Service
+from foldwise.operations.sources import open_sources, test_set_id
 from foldwise.store import blobs, queue
 from foldwise.store.clock import Now, as_time
 from foldwise.store.database import announce
@@ -37,7 +36,7 @@ def submit(service: Service, request: JobRequest) -> Job:
     """Check a request and queue it. Once this returns, the job survives a crash."""
     limits = service.settings
     plan = plan_job(_with_time_limit(request, limits), open_sources(service, request), limits)
-    test_dataset_id = _test_dataset_id(request)
+    test_dataset_id = test_set_id(request)
     with service.database.write() as connection:
         for dataset_id in filter(None, [request.dataset_id, test_dataset_id]):
             datasets.hold(connection, dataset_id)
@@ -114,19 +113,6 @@ def store_result(connection: Connection, job_id: str, name: str, document: str) 
 
 def stored_request(record: Record) -> JobRequest:
     return read_request(json.loads(record.request))
-
-
-def open_sources(service: Service, request: JobRequest) -> Sources:
-    table = datasets.open_dataset(service, request.dataset_id).table
-    test_id = _test_dataset_id(request)
-    return Sources(
-        table, None if test_id is None else datasets.open_dataset(service, test_id).table
-    )
-
-
-def _test_dataset_id(request: JobRequest) -> str | None:
-    method = getattr(request, "evaluation", None)
-    return method.dataset_id if isinstance(method, ByTestSet) else None
 
 
 def _with_time_limit(request: JobRequest, limits: Limits) -> JobRequest:

@@ -1,30 +1,29 @@
 """Reading a finished job's results. None of this needs its dataset or its model."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import polars as pl
 from sqlalchemy import Connection, select
 
-from foldwise.contract.base import Page, Paging
+from foldwise.contract.base import Label, Page, Paging
 from foldwise.contract.evaluation import Bootstrap
 from foldwise.contract.jobs import ACTIVE, JobKind, JobRequest
 from foldwise.contract.results import (
     CANDIDATES,
     COMPARISONS,
     FINDINGS,
+    BatchReport,
     Candidate,
     Comparison,
     ConfusionMatrix,
+    Failure,
     Finding,
     Metrics,
-    OutOfFoldPrediction,
 )
 from foldwise.errors import Conflict, InvalidInput
 from foldwise.ml.decision import Decision
 from foldwise.ml.evaluation import curves
-from foldwise.ml.evaluation.predictions import NO_FOLD, OutOfFold
-from foldwise.operations.exports import export, json_cells
+from foldwise.ml.evaluation.predictions import OutOfFold
 from foldwise.operations.jobs import SUBMISSION_FINDINGS, find_job, stored_request
 from foldwise.operations.service import Service
 from foldwise.store import blobs
@@ -37,17 +36,32 @@ _MAIN_ROUTES = {
     "compare": "candidates",
     "cluster": "rows",
     "project": "rows",
+    "predict": "predictions",
 }
 
 
 @dataclass(frozen=True)
-class Evaluated:
-    """A job that has test predictions."""
+class Predicted:
+    """A job that has predictions."""
 
     request: JobRequest
-    metrics: Metrics
+    classes: list[Label]
     predictions: bytes
     n_entries: int
+
+
+@dataclass(frozen=True)
+class Unscored(Predicted):
+    """A predict job that had no row to score."""
+
+    why: Failure
+
+
+@dataclass(frozen=True)
+class Evaluated(Predicted):
+    """A job that has scores too."""
+
+    metrics: Metrics
 
     @property
     def n_folds(self) -> int:
@@ -57,6 +71,9 @@ class Evaluated:
         return isinstance(getattr(self.request, "evaluation", None), method)
 
     def tested(self, fold: int | None) -> OutOfFold:
+        is_batch = self.request.kind == "predict"
+        if fold is not None and is_batch:
+            raise InvalidInput("unknown_fold", "A predict job has no folds. Leave `fold` out.")
         if fold is not None and self.has_method(Bootstrap):
             raise InvalidInput(
                 "unknown_fold",
@@ -68,12 +85,15 @@ class Evaluated:
                 "unknown_fold",
                 f"There is no fold {fold}. This job's run from 0 to {self.n_folds - 1}.",
             )
-        return OutOfFold.from_parquet(self.predictions, fold=fold)
+        return OutOfFold.from_parquet(self.predictions, fold=fold, only_scored=is_batch)
 
 
 def metrics(service: Service, job_id: str) -> Metrics:
     with service.database.read() as connection:
-        return _metrics(connection, _find_evaluated(connection, job_id))
+        record = _find_predicted(connection, job_id)
+        if (batch := _batch_report(connection, record)) and batch.unscored:
+            raise Conflict(batch.unscored.code, batch.unscored.detail)
+        return _metrics(connection, record)
 
 
 def candidates(service: Service, job_id: str, paging: Paging) -> Page[Candidate]:
@@ -121,60 +141,29 @@ def confusion_matrix(
     return ConfusionMatrix(classes=classes, counts=counts.tolist(), threshold=decision.threshold)
 
 
-def predictions(service: Service, job_id: str, paging: Paging) -> Page[OutOfFoldPrediction]:
-    job = open_evaluated(service, job_id)
-    total = job.n_entries
-    start = paging.start(total)
-    tested = OutOfFold.from_parquet(job.predictions, start=start, length=paging.limit)
-    classes, kept = job.metrics.classes, job.request.keep_columns
-    cells = [json_cells(column) for column in tested.cells]
-    ids = [None] * len(tested.row) if job.request.id_column is None else cells.pop(0)
-    indices = [array.tolist() for array in (tested.row, tested.fold, tested.actual, tested.label)]
-    items = [
-        OutOfFoldPrediction(
-            row=row,
-            fold=None if fold == NO_FOLD else fold,
-            actual=classes[actual],
-            label=classes[label],
-            probabilities=probabilities,
-            id=row_id,
-            columns=dict(zip(kept, values, strict=True)),
-        )
-        for row, fold, actual, label, probabilities, row_id, *values in zip(
-            *indices, tested.probabilities.tolist(), ids, *cells, strict=True
-        )
-    ]
-    return paging.page(items, total)
+def open_predicted(service: Service, job_id: str) -> Predicted:
+    with service.database.read() as connection:
+        record = _find_predicted(connection, job_id)
 
+        def load() -> tuple[Predicted, int]:
+            data = blobs.read(connection, record.predictions_blob_id)
+            n_entries = pl.scan_parquet(data).select(pl.len()).collect().item()
+            request, batch = stored_request(record), _batch_report(connection, record)
+            if batch and batch.unscored:
+                return Unscored(request, batch.classes, data, n_entries, batch.unscored), len(data)
+            scores = _metrics(connection, record)
+            job = Evaluated(request, scores.classes, data, n_entries, scores)
+            return job, len(data) + len(scores.folds) * (4096 + len(record.request))
 
-def predictions_file(service: Service, job_id: str, format: Literal["csv", "parquet"]) -> bytes:
-    """All predictions, with a column for each class's probability."""
-    job = open_evaluated(service, job_id)
-    tested, classes = job.tested(None), pl.Series(job.metrics.classes)
-    columns = [
-        ("row", pl.Series(tested.row)),
-        ("fold", pl.Series(tested.fold).replace(NO_FOLD, None)),
-        ("actual", classes.gather(tested.actual)),
-        ("label", classes.gather(tested.label)),
-    ]
-    for label, values in zip(job.metrics.classes, tested.probabilities.T, strict=True):
-        columns.append((f"probability_{label}", pl.Series(values)))
-    names = [*([] if job.request.id_column is None else ["id"]), *job.request.keep_columns]
-    return export([*columns, *zip(names, tested.cells, strict=True)], format)
+        return service.cache.get(record.id, load)
 
 
 def open_evaluated(service: Service, job_id: str) -> Evaluated:
-    with service.database.read() as connection:
-        record = _find_evaluated(connection, job_id)
-
-        def load() -> tuple[Evaluated, int]:
-            data = blobs.read(connection, record.predictions_blob_id)
-            request = stored_request(record)
-            n_entries = pl.scan_parquet(data).select(pl.len()).collect().item()
-            job = Evaluated(request, _metrics(connection, record), data, n_entries)
-            return job, len(data) + len(job.metrics.folds) * (4096 + len(record.request))
-
-        return service.cache.get(record.id, load)
+    job = open_predicted(service, job_id)
+    if isinstance(job, Unscored):
+        raise Conflict(job.why.code, job.why.detail)
+    assert isinstance(job, Evaluated)
+    return job
 
 
 def find_succeeded(connection: Connection, job_id: str, *kinds: JobKind) -> Record:
@@ -198,14 +187,20 @@ def find_succeeded(connection: Connection, job_id: str, *kinds: JobKind) -> Reco
     return record
 
 
-def _find_evaluated(connection: Connection, job_id: str) -> Record:
-    record = find_succeeded(connection, job_id, "train")
+def _find_predicted(connection: Connection, job_id: str) -> Record:
+    record = find_succeeded(connection, job_id, "train", "predict")
     if record.predictions_blob_id is None:
         raise Conflict(
             "not_evaluated",
             "The job only fitted a model. For scores, submit it with another `evaluation.method`.",
         )
     return record
+
+
+def _batch_report(connection: Connection, record: Record) -> BatchReport | None:
+    if record.kind != "predict":
+        return None
+    return BatchReport.model_validate_json(require_document(connection, record.id, "batch"))
 
 
 def _metrics(connection: Connection, record: Record) -> Metrics:

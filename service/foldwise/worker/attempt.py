@@ -5,11 +5,12 @@ import time
 from contextlib import suppress
 
 from foldwise.contract.jobs import JobError, JobRequest
-from foldwise.errors import Unavailable
+from foldwise.errors import NotFound, Unavailable
 from foldwise.ml.jobs.outcome import Outcome
-from foldwise.operations.jobs import open_sources, stored_request
+from foldwise.operations.jobs import stored_request
 from foldwise.operations.outcomes import record_outcome
 from foldwise.operations.service import Service
+from foldwise.operations.sources import open_sources
 from foldwise.store import blobs, queue
 from foldwise.store.queue import Lease
 from foldwise.store.records import Record
@@ -37,13 +38,7 @@ class Attempt:
         database = self._service.database
         with database.signals.subscribe(self.lease.job_id, self.interrupted.set):
             request = stored_request(self._record)
-            task = Task(request, open_sources(self._service, request))
-            child = children.take()
-            result = None
-            try:
-                result = self._watch(child, task)
-            finally:
-                children.give_back(child) if isinstance(result, Outcome) else child.kill()
+            result = self._hand_over(request, children)
         if isinstance(result, Outcome):
             if result.n_bytes > 2 * blobs.CHUNK_BYTES:
                 self._report(Update(self._record.total, "storing"))
@@ -54,6 +49,24 @@ class Attempt:
                 queue.hand_back(connection, self.lease)
             else:
                 queue.fail(connection, self.lease, result)
+
+    def _hand_over(self, request: JobRequest, children: Children) -> Outcome | JobError | None:
+        try:
+            task = Task(request, open_sources(self._service, request))
+        except NotFound as error:
+            if error.code != "model_not_found":
+                raise
+            return JobError(
+                code="model_deleted",
+                detail=f"A model was deleted while the job waited. {error.detail}",
+            )
+        child = children.take()
+        result = None
+        try:
+            result = self._watch(child, task)
+        finally:
+            children.give_back(child) if isinstance(result, Outcome) else child.kill()
+        return result
 
     def _watch(self, child: Child, task: Task) -> Outcome | JobError | None:
         """The child's answer, or the limit that it broke, or None if interrupted."""

@@ -29,16 +29,18 @@ class Runner:
         self._threads = Threads(n_threads)
         self._lock = threading.Lock()
         self._done = 0
+        self._stage = "training"
         self._quiet_until = 0.0
         load_compiler()
         threadpool_limits(1)  # Folds fill the cores already.
 
     def run(self, task: Task) -> None:
         self._done = 0
+        self._stage = "predicting" if task.sources.models else "training"
         result: Outcome | JobError
         try:
             with watch_compiling(self._on_compiling):
-                self._advance(0, "training")
+                self._advance(0, self._stage)
                 result = run_job(task.request, task.sources, self._threads, self._on_steps)
         except FoldwiseError as error:
             result = JobError(code=error.code, detail=error.detail)
@@ -58,10 +60,10 @@ class Runner:
             self._send(result)
 
     def _on_steps(self, n_steps: int) -> None:
-        self._advance(n_steps, "training")
+        self._advance(n_steps, self._stage)
 
     def _on_compiling(self, is_compiling: bool) -> None:
-        self._advance(0, "compiling" if is_compiling else "training")
+        self._advance(0, "compiling" if is_compiling else self._stage)
 
     def _advance(self, n_steps: int, stage: str) -> None:
         with self._lock:

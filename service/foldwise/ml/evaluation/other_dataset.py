@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from foldwise.cells.coder import UNSEEN, Coder
+from foldwise.cells.moments import parse_moment, spell_moment
+from foldwise.cells.rule import CellRule
 from foldwise.contract.requests import Experiment
 from foldwise.contract.results import Finding
 from foldwise.errors import InvalidInput, listed, quoted
@@ -35,7 +37,7 @@ def check_test_set(
     ]
     coders, _ = read_inputs(table, table.read(unlike), unlike, request.types, target.rows)
     for coder in (target.coder, *coders):
-        if _was_misread(coder, test_set):
+        if was_misread(coder, test_set):
             raise InvalidInput(
                 "read_differently",
                 f"On its own, the test set's {quoted(coder.name)} was read another way than the "
@@ -55,21 +57,37 @@ def check_test_set(
     return tested
 
 
-def _was_misread(coder: Coder, test_set: StoredTable) -> bool:
-    """Whether the test set's upload settled something that the training set settles otherwise."""
-    ours, theirs = coder.rule, test_set.rules[coder.name]
-    if coder.name in test_set.guessed:
-        notations = [(one.day_first, one.decimal, one.thousands_points) for one in (ours, theirs)]
-        if notations[0] != notations[1]:
+def was_misread(coder: Coder, other: StoredTable) -> bool:
+    """Whether another dataset's upload settled something that the coder's file did otherwise."""
+    ours, theirs = coder.rule, other.rules[coder.name]
+    is_text = theirs.type not in ("numeric", "datetime")
+    if coder.name in other.guessed and _notation(ours, theirs) != _notation(theirs, theirs):
+        return True
+    if theirs.unit not in ("", ours.unit):
+        return True
+    if is_text and ours.keep_case and not theirs.keep_case and theirs.spellings:
+        return True
+    if not is_text and theirs.type != ours.type and _confuses_categories(coder, theirs):
+        return True
+    is_gap: Callable[[str], bool] = theirs.markers.__contains__ if is_text else theirs.marks_gap
+    return other.columns[coder.name].n_missing > 0 and any(map(is_gap, coder.categories))
+
+
+def _notation(rule: CellRule, of: CellRule) -> object:
+    return rule.day_first if of.type == "datetime" else (rule.decimal, rule.thousands_points)
+
+
+def _confuses_categories(coder: Coder, theirs: CellRule) -> bool:
+    """Whether a category, once stored as a number or a date, is no longer itself: 1.10 is 1.1."""
+    for code, text in enumerate(coder.categories):
+        if theirs.type == "numeric":
+            stored: object = theirs.parse(text)
+        else:
+            seconds = parse_moment(text, theirs.day_first)
+            stored = None if seconds is None else spell_moment(seconds)
+        if stored is not None and coder.read(stored) != code:
             return True
-    is_gap: Callable[[str], bool] = theirs.markers.__contains__
-    if theirs.type == "numeric" != ours.type:
-        is_gap = theirs.marks_gap
-        # As numbers, the codes 1.1 and 1.10 are one.
-        numbers = [one for one in map(theirs.parse, coder.categories) if one is not None]
-        if len(set(numbers)) < len(numbers):
-            return True
-    return test_set.columns[coder.name].n_missing > 0 and any(map(is_gap, coder.categories))
+    return False
 
 
 def about_test_set(

@@ -4,7 +4,9 @@ import io
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from foldwise.ml.compiled.layout import Floats, Integers
 
@@ -19,12 +21,17 @@ class OutOfFold:
     label: Integers
     probabilities: Floats  # (entries, classes)
     cells: Sequence[pl.Series] = ()  # The id column if there is one, then the kept ones.
+    # These two are a predict job's, where its dataset has the target.
+    scored: NDArray[np.bool_] | None = None
+    strange: pl.Series | None = None  # The actual class, where it is one that the model lacks.
 
     def to_parquet(self) -> bytes:
         """The stored form."""
         columns: dict[str, object] = {name: getattr(self, name) for name in _INDICES}
         columns |= {f"p{label}": values for label, values in enumerate(self.probabilities.T)}
         columns |= {f"cell{place}": cells for place, cells in enumerate(self.cells)}
+        if self.scored is not None:
+            columns |= {"scored": self.scored, "strange": self.strange}
         buffer = io.BytesIO()
         pl.DataFrame(columns).write_parquet(
             buffer, compression="lz4", statistics=False, row_group_size=_ROW_GROUP
@@ -33,20 +40,32 @@ class OutOfFold:
 
     @classmethod
     def from_parquet(
-        cls, data: bytes, *, fold: int | None = None, start: int = 0, length: int | None = None
+        cls,
+        data: bytes,
+        *,
+        fold: int | None = None,
+        only_scored: bool = False,
+        start: int = 0,
+        length: int | None = None,
     ) -> "OutOfFold":
-        """All stored entries, or those of one fold, or a range of them."""
+        """All stored entries, or those of one fold, or those that were scored, or a range."""
         query = pl.scan_parquet(data).slice(start, length)
+        query = query.filter("scored") if only_scored else query
         frame = (query if fold is None else query.filter(pl.col("fold") == fold)).collect()
         return cls(
             **{name: frame[name].to_numpy() for name in _INDICES},
             probabilities=frame.select(r"^p\d+$").to_numpy(),
             cells=frame.select(r"^cell\d+$").get_columns(),
+            scored=frame["scored"].to_numpy() if "scored" in frame else None,
+            strange=frame.get_column("strange", default=None),
         )
 
 
 NO_FOLD = -1
 """The fold of an entry that is not the answer of any one fold."""
+
+NO_CLASS = -1
+"""The actual class of a row that has none, or one that the model lacks."""
 
 _INDICES = ("row", "fold", "actual", "label")
 _ROW_GROUP = 65_536

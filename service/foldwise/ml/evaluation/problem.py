@@ -19,6 +19,7 @@ from foldwise.ml.evaluation.splits import Split
 from foldwise.ml.notes import Notes
 from foldwise.ml.preparation.features import Features, RowLayout, Sample
 from foldwise.ml.preparation.inputs import read_inputs, to_features
+from foldwise.ml.preparation.shown import as_written
 from foldwise.ml.preparation.table import StoredTable
 from foldwise.ml.preparation.target import Target, read_target
 from foldwise.ml.procedure.costs import job_decision
@@ -40,6 +41,7 @@ class Problem:
     findings: list[Finding]
     shown: list[pl.Series]  # The id and kept columns of the tested dataset, whole.
     notes: Notes = field(default_factory=Notes)
+    ids: pl.Series | None = None  # The id column of the dataset that trains, whole.
 
     @property
     def n_trainable(self) -> int:
@@ -64,7 +66,9 @@ class Problem:
 def load_problem(request: Experiment, table: StoredTable, test_set: StoredTable | None) -> Problem:
     """Decode the columns that the job needs, once."""
     names, shown = request.features or [], request.shown_columns
-    cells = table.read([request.target, *names, *([] if test_set else shown)])
+    id_columns = [name for name in table.columns if name == request.id_column != request.target]
+    cells = table.read([request.target, *names, *id_columns, *([] if test_set else shown)])
+    ids = next((cells[name] for name in id_columns), None)
     target = read_target(request.target, cells[request.target], table.rules[request.target])
     inputs, columns = read_inputs(table, cells, names, request.types, target.rows)
     features, layout = to_features(inputs, columns), read_layout(request, table, target)
@@ -102,5 +106,6 @@ def load_problem(request: Experiment, table: StoredTable, test_set: StoredTable 
         method=request.evaluation,
         splits=splits,
         findings=found,
-        shown=[cells[name] for name in shown],
+        shown=[as_written(cells[name], (test_set or table).rules[name]) for name in shown],
+        ids=ids,
     )

@@ -3,12 +3,15 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from foldwise.contract.applying import CompareModelsJob, PredictJob
 from foldwise.contract.jobs import JobRequest
 from foldwise.contract.limits import Limits
 from foldwise.contract.mapping import ClusterJob, ProjectJob
 from foldwise.contract.requests import CompareJob, SweepJob, TrainJob
+from foldwise.ml.jobs.batch import plan_batch, run_batch
 from foldwise.ml.jobs.cluster import plan_clustering, run_clustering
 from foldwise.ml.jobs.compare import plan_comparison, run_comparison
+from foldwise.ml.jobs.compare_models import plan_model_comparison, run_model_comparison
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.jobs.plan import Advance, Plan, Sources
 from foldwise.ml.jobs.project import plan_projection, run_projection
@@ -31,6 +34,8 @@ _KINDS: dict[type[JobRequest], _Kind] = {
     CompareJob: _Kind(plan_comparison, run_comparison),
     ClusterJob: _Kind(plan_clustering, run_clustering),
     ProjectJob: _Kind(plan_projection, run_projection),
+    CompareModelsJob: _Kind(plan_model_comparison, run_model_comparison),
+    PredictJob: _Kind(plan_batch, run_batch),
 }
 
 

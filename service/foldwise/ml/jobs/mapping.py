@@ -18,6 +18,7 @@ from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.jobs.placements import NO_LABEL, Placements
 from foldwise.ml.preparation.features import Sample
 from foldwise.ml.preparation.inputs import read_inputs, to_features
+from foldwise.ml.preparation.shown import as_written
 from foldwise.ml.preparation.table import StoredTable
 from foldwise.ml.preparation.target import Target, read_target
 
@@ -69,5 +70,5 @@ def load_rows(request: MappingJob, table: StoredTable) -> Rows:
     if name is not None:
         target = read_target(name, cells[name], table.rules[name])
         classes, labels[target.rows] = target.classes, target.labels
-    shown = [cells[name] for name in request.shown_columns]
+    shown = [as_written(cells[name], table.rules[name]) for name in request.shown_columns]
     return Rows(Sample(features, rows, np.zeros_like(rows), 1), classes, labels, shown)

@@ -26,11 +26,13 @@ class StoredTable:
             if name is not None and name not in self.columns:
                 raise unknown_column(field, name, self.columns)
 
-    def read(self, names: Iterable[str]) -> dict[str, pl.Series]:
-        """The typed cells of some columns."""
+    def read(
+        self, names: Iterable[str], start: int = 0, length: int | None = None
+    ) -> dict[str, pl.Series]:
+        """The typed cells of some columns, in all rows or a range of them."""
         places = {name: str(place) for place, name in enumerate(self.columns)}
         wanted = {name: places[name] for name in names}
         if not wanted:
             return {}
-        frame = pl.read_parquet(self.parquet, columns=list(wanted.values()))
+        frame = pl.scan_parquet(self.parquet).select(wanted.values()).slice(start, length).collect()
         return {name: frame.get_column(place) for name, place in wanted.items()}
