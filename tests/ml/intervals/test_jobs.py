@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 from benchmarks import coverage
-from benchmarks.populations import POPULATIONS, Population
+from benchmarks.populations import COSTS, POPULATIONS, Population
 from foldwise.contract.results import COMPARISONS
 from foldwise.ml.evaluation import scorecard
 from foldwise.ml.evaluation.assessment import FoldResult
@@ -51,8 +51,8 @@ def given_models(n_rows, *wrong_rows, groups=None):
 @pytest.mark.parametrize("method", WITHIN_TABLE)
 @pytest.mark.parametrize("shares", [(0.6, 0.4), (0.97, 0.03), (0.5, 0.48, 0.02)])
 def test_every_metric_has_an_interval_that_holds_it_within_its_range(method, shares):
-    table, fields = drawn(90, shares, 3), {"class_costs": {"1": 5}, "calibration": "none"}
-    fields |= {"features": FEATURES, "evaluation": WITHIN_TABLE[method]}
+    table = drawn(90, shares, 3)
+    fields = {"features": FEATURES, "evaluation": WITHIN_TABLE[method], **COSTS}
     decision = prepared(table, "naive_bayes", **fields)[1].decision
     outcome = run(table, "naive_bayes", **fields)
     reported = metrics(outcome).test
@@ -60,7 +60,7 @@ def test_every_metric_has_an_interval_that_holds_it_within_its_range(method, sha
     for name, score in reported.items():
         if score.value is None:
             assert score.ci is score.ci_method is None
-        elif score.ci or method != "holdout":
+        else:
             (low, high), (least, most) = score.ci, value_range(name, decision)
             assert least <= low <= score.value <= high <= most, name
             assert low < high
@@ -91,9 +91,13 @@ def test_a_perfect_score_gets_wilsons_interval_on_its_independent_units(evaluati
     assert scores(table, **evaluation).test["accuracy"].ci == pytest.approx(wilson(size, size))
 
 
-def test_one_trees_log_loss_gets_no_interval():
-    reported = scores(drawn(200, (0.5, 0.5), 2), "decision_tree", method="holdout").test
-    assert [name for name, score in reported.items() if score.ci is None] == ["log_loss"]
+@pytest.mark.parametrize(
+    ("costs", "others"), [({}, set()), (COSTS, {"accuracy", "f1_weighted", "precision", "recall"})]
+)
+def test_what_hangs_on_one_trees_leaves_gets_no_interval(costs, others):
+    fields = {"features": FEATURES, "evaluation": {"method": "holdout"}, **costs}
+    reported = metrics(run(drawn(200, (0.5, 0.5), 2), "decision_tree", **fields)).test
+    assert {name for name, score in reported.items() if score.ci is None} == {"log_loss", *others}
 
 
 @pytest.mark.parametrize("method", ["kfold", "holdout", "leave_one_out"])

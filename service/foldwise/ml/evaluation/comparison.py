@@ -23,6 +23,7 @@ LEVEL = 0.05
 class _Side(NamedTuple):
     value: float | None
     parts: Floats  # For each fold, or each block of a single split.
+    stretch: int = 1
 
 
 class _Test(NamedTuple):
@@ -68,11 +69,12 @@ def holm(p_values: list[float | None]) -> list[float | None]:
 
 def _own_side(table: FoldTable, metric: MetricName) -> _Side:
     if not table.shows_luck_of(metric):
-        return _Side(table.test_value(metric), np.array([np.nan]))
-    if table.by_block and metric not in AREAS:
-        return _Side(table.test_value(metric), table.by_block[metric])
-    parts = _parts(table.test, table.folds[0].tested, table.evidence, metric)
-    return _Side(table.test_value(metric), parts)
+        parts = np.array([np.nan])
+    elif table.by_block and metric not in AREAS:
+        parts = table.by_block[metric]
+    else:
+        parts = _parts(table.test, table.folds[0].tested, table.evidence, metric)
+    return _Side(table.test_value(metric), parts, table.stretch(metric))
 
 
 def _parts(
@@ -102,6 +104,7 @@ def _test(a: _Side, b: _Side, table: FoldTable, metric: MetricName) -> _Test:
         n_rows = _denominator(table, metric, evidence.rows, evidence.rows.sum())
         least = max(least, abs(difference) / n_rows / (2 if metric in AREAS else 1))
     error = math.sqrt(max(evidence.variance(among, n_parts), least * evidence.discount))
+    error *= max(a.stretch, b.stretch)
     half = critical_value(freedom) * error
     lowest, highest = value_range(metric, table.problem.decision)
     ci = max(difference - half, lowest - highest), min(difference + half, highest - lowest)

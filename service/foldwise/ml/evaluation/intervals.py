@@ -33,26 +33,22 @@ def intervals(table: "FoldTable", values: Mapping[MetricName, float]) -> dict[Me
     else:
         parts, method = [test.parts(name) for name in values], "nadeau_bengio"
     margins, found = _rate_margins(test, evidence), {}
-    for (name, value), among, n_parts in zip(
-        values.items(), *spreads(np.array(parts)), strict=True
-    ):
-        least, most = value_range(name, decision)
+    for name, among, n_parts in zip(values, *spreads(np.array(parts)), strict=True):
+        value, (least, most) = values[name], value_range(name, decision)
         centre = value if name in AREAS else float(test.pooled[name][0])
         if name in LOWER_IS_BETTER:
-            worst = centre + table.miss_loss if name == "log_loss" else most
-            margins[name] = _loss_margins(
-                test, evidence, name, among, centre - least, worst - centre
-            )
-        below, above = margins[name]
-        if table.is_jumpy(name):
-            below, above = 2 * below, 2 * above
+            room_above = table.miss_loss if name == "log_loss" else most - centre
+            below, above = _loss_margins(test, evidence, name, among, centre - least, room_above)
+        else:
+            below, above = margins[name]
         if name == "average_precision":
             below += _precision_bias(test, max(value - below, 0))
         has_spread = n_parts > 1 and not _is_binomial(name, evidence, decision)
-        half = 0.0
+        half, stretch = 0.0, table.stretch(name)
         if has_spread:
             half = critical_value(n_parts - 1) * math.sqrt(evidence.variance(among, n_parts))
-        low, high = min(value - half, centre - below), max(value + half, centre + above)
+        low = min(value - stretch * half, centre - stretch * below)
+        high = max(value + stretch * half, centre + stretch * above)
         ends = min(max(low, least), value), max(min(high, most), value)
         found[name] = Interval(ends, f"{method}_wilson" if has_spread else "wilson")
     return found
@@ -88,8 +84,8 @@ def _rate_margins(test: "FoldCards", evidence: Evidence) -> dict[MetricName, Mar
     whole = test.is_whole.astype(np.float64)
     weights = whole / max(whole.sum(), 1)
     total = test.total._replace(
-        roc_auc=weights @ np.nan_to_num(test.cards.roc_auc),
-        average_precision=weights @ np.nan_to_num(test.cards.average_precision),
+        roc_auc=weights @ np.fmax(test.cards.roc_auc, 0),  # Which makes NaN 0.
+        average_precision=weights @ np.fmax(test.cards.average_precision, 0),
     )
     return rate_margins(total, whole @ test.cards.actual, evidence, test.decision)
 
@@ -99,9 +95,9 @@ def _precision_bias(test: "FoldCards", true_value: float) -> float:
 
     Each row counts itself as a hit, which matters most when it is the only one.
     """
-    in_fold, positive = test.cards.actual[test.is_whole].mean(axis=0), test.decision.positive
-    counted = in_fold[in_fold > 0] if positive is None else in_fold[[positive]]
-    return true_value * (1 - true_value) * float((1 / counted).mean())
+    sizes, positive = (test.is_whole @ test.cards.actual).tolist(), test.decision.positive
+    shares = [1 / size for size in (sizes if positive is None else [sizes[positive]]) if size]
+    return true_value * (1 - true_value) * int(test.is_whole.sum()) * sum(shares) / len(shares)
 
 
 def _loss_margins(

@@ -106,10 +106,10 @@ class FoldTable:
             return loss_of_a_miss(tested.probabilities)
         return max(fold.miss_loss for fold in self.folds)
 
-    def is_jumpy(self, metric: MetricName) -> bool:
-        """Whether costs decide on leaves or votes, where a whole leaf can tip and move `metric`."""
+    def stretch(self, metric: MetricName) -> int:
+        """The factor on its margins: 2 where costs decide on leaves, which tip all at once."""
         is_tipped = self.problem.decision.costs is not None and not self._model_is_given
-        return is_tipped and metric in MOVED_BY_TIPPING and self.miss_loss >= LARGEST_LOSS
+        return 1 + (is_tipped and metric in MOVED_BY_TIPPING and self.miss_loss >= LARGEST_LOSS)
 
     def shows_luck_of(self, metric: MetricName) -> bool:
         """Whether the test rows can tell how far a metric may be off. Of leaves, not always."""
@@ -118,7 +118,7 @@ class FoldTable:
         if self.problem.leaves_one_out:
             return metric != "average_precision" or self.evidence.units.min() >= FEW_TO_RANK
         # Which leaves are pure, or tip, is the luck of one fit, and says nothing of the next.
-        return metric != "log_loss" and not self.is_jumpy(metric)
+        return metric != "log_loss" and self.stretch(metric) == 1
 
     def test_value(self, metric: MetricName) -> float | None:
         """That of `test_scores`, without the others."""

@@ -94,6 +94,6 @@ def rate_margins(
 def _weakness(balanced_accuracy: float, chance: float) -> float:
     """From 1 at chance to 0 halfway to perfect.
 
-    A weak model follows the noise in its training rows. Folds share those, so their spread hides it.
+    A weak model follows the noise in its training rows. Folds share those, and so hide it.
     """
     return min(max(1 - 2 * (balanced_accuracy - chance) / max(1 - chance, 0.5), 0), 1)
