@@ -44,7 +44,7 @@ def test_the_services_own_pages_may_change_things(client):
     assert client.post("/v1/datasets", content=TABLE, headers=headers).status_code == 201
 
 
-def test_with_a_key_every_route_under_v1_needs_it(keyed):
+def test_with_a_key_every_route_but_health_needs_it(keyed):
     paths = get(keyed.client, "/openapi.json")["paths"]
     routes = [(method, path) for path in paths if path.startswith("/v1") for method in paths[path]]
     assert len(routes) > 20
@@ -52,6 +52,16 @@ def test_with_a_key_every_route_under_v1_needs_it(keyed):
         response = keyed.client.request(method, path)
         refusal(response, 401, "missing_key")
         assert response.headers["www-authenticate"] == "Bearer"
+    for path in paths:
+        if path.startswith("/v2") and "/health/" not in path:
+            assert "API key" in answer(keyed.client.request(*paths[path], path), 401)["error"]
+
+
+@pytest.mark.parametrize("offered", ["", "Bearer wrong"])
+def test_predicting_before_routing_still_needs_the_key(keyed, offered):
+    path, body = "/v1/models/absent/predict", {"rows": []}
+    refusal(keyed.client.post(path, json=body, headers={"authorization": offered}), 401)
+    refusal(keyed.client.post(path, json=body, headers={"authorization": f"Bearer {KEY}"}), 404)
 
 
 @pytest.mark.parametrize(
@@ -68,6 +78,8 @@ def test_the_key_admits_any_host_and_origin_and_is_never_logged(keyed):
     assert KEY not in keyed.log
 
 
-@pytest.mark.parametrize("path", ["/health/live", "/health/ready", "/docs", "/openapi.json", "/"])
+@pytest.mark.parametrize(
+    "path", ["/health/live", "/health/ready", "/v2/health/ready", "/docs", "/openapi.json", "/"]
+)
 def test_health_and_docs_need_no_key(keyed, path):
     assert keyed.client.get(path, follow_redirects=True).status_code == 200

@@ -1,11 +1,15 @@
 """The ASGI application."""
 
+import os
 from collections.abc import Callable
+from typing import Any, cast
 
 from anyio import CapacityLimiter
 from fastapi import FastAPI
 from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
+from starlette.types import ASGIApp
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
 import foldwise
 from foldwise.api import (
@@ -30,18 +34,19 @@ FILES_READ_AT_ONCE = 4
 """Reading takes several times a file's size in memory, so further uploads wait on disk."""
 
 
-def create_app(service: Service, is_stopping: Callable[[], bool]) -> FastAPI:
+def create_app(service: Service, is_stopping: Callable[[], bool]) -> ASGIApp:
     """Calls that wait for a job answer early once `is_stopping`."""
     app = _routes()
     app.state.service = service
     app.state.is_stopping = is_stopping
     app.state.file_readers = CapacityLimiter(FILES_READ_AT_ONCE)
     app.state.predictor = Predictor(service)
-    # The one that is added last runs first.
-    app.add_middleware(PredictShortcut, predictor=app.state.predictor)
-    app.add_middleware(Guard, api_key=service.settings.api_key)
     answer_errors_with_problems(app)
-    return app
+    # Around FastAPI and not within, as its own middleware costs as much as predicting a row.
+    proxies = os.environ.get("FORWARDED_ALLOW_IPS", "127.0.0.1")
+    routed: Any = ProxyHeadersMiddleware(cast(Any, app), proxies)
+    shortcut = PredictShortcut(routed, app.state.predictor)
+    return Guard(shortcut, service.settings.api_key)
 
 
 def openapi_document() -> openapi.Document:

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from typing import TypeVar
@@ -19,6 +19,7 @@ from foldwise.operations.service import Service
 
 Result = TypeVar("Result")
 Reader = Callable[[], tuple[Table, CallOptions]]
+Writer = Callable[[Loaded, Answer], Result]
 
 
 class Predictor:
@@ -43,25 +44,24 @@ class Predictor:
             self._opening[key].add_done_callback(lambda _: self._opening.pop(key))
         return await asyncio.shield(self._opening[key])
 
-    async def answer_json(self, loaded: Loaded, text: bytes, query: CallOptions) -> bytes:
+    def answer_json(self, loaded: Loaded, text: bytes, query: CallOptions) -> Awaitable[bytes]:
         read = partial(read_table, text, loaded.model.reader.names, query)
-        return await self.answer(loaded, len(text) <= SHORT_BYTES, read, predictions_json)
+        return self.answer(loaded, len(text) <= SHORT_BYTES, read, predictions_json)
 
     async def answer(
-        self,
-        loaded: Loaded,
-        is_short: bool,
-        read: Reader,
-        write: Callable[[Loaded, Answer], Result],
+        self, loaded: Loaded, is_short: bool, read: Reader, write: Writer[Result]
     ) -> Result:
         """Read a body, predict its table, and write the answer."""
-
-        def finish(table: Table, options: CallOptions) -> Result:
-            return write(loaded, predict.from_table(loaded.model, table, options, self.settings))
-
         if not is_short:
-            return await asyncio.wrap_future(self._for_long.submit(lambda: finish(*read())))
+            work = self._for_long.submit(lambda: self._finish(loaded, *read(), write))
+            return await asyncio.wrap_future(work)
         table, options = read()
         if options.explain or predict.count_rows(table) > loaded.quick_rows:
-            return await asyncio.wrap_future(self._for_short.submit(finish, table, options))
-        return finish(table, options)
+            work = self._for_short.submit(self._finish, loaded, table, options, write)
+            return await asyncio.wrap_future(work)
+        return self._finish(loaded, table, options, write)
+
+    def _finish(
+        self, loaded: Loaded, table: Table, options: CallOptions, write: Writer[Result]
+    ) -> Result:
+        return write(loaded, predict.from_table(loaded.model, table, options, self.settings))

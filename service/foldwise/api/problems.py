@@ -52,6 +52,11 @@ def refuse(error: errors.FoldwiseError) -> Response:
     return _Refusal(status, error.code, error.detail, _HEADERS.get(status))
 
 
+def apologise() -> Response:
+    detail = "The request met a fault in Foldwise. Its log has the details; please report it."
+    return _Refusal(500, "internal_error", detail)
+
+
 def answer_errors_with_problems(app: FastAPI) -> None:
     @app.exception_handler(errors.FoldwiseError)
     async def refused(_request: Request, error: errors.FoldwiseError) -> Response:
@@ -74,8 +79,7 @@ def answer_errors_with_problems(app: FastAPI) -> None:
 
     @app.exception_handler(Exception)
     async def crashed(_request: Request, _error: Exception) -> Response:
-        detail = "The request met a fault in Foldwise. Its log has the details; please report it."
-        return _Refusal(500, "internal_error", detail)
+        return apologise()
 
 
 def _allowed_methods(request: Request) -> str:

@@ -13,7 +13,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from foldwise.api.bodies import check_size
 from foldwise.api.predictor import Predictor
-from foldwise.api.problems import refuse
+from foldwise.api.problems import apologise, refuse
 from foldwise.contract.models import PredictOptions
 from foldwise.errors import FoldwiseError
 
@@ -43,6 +43,9 @@ class PredictShortcut:
             return await refuse(error)(scope, receive, send)
         except ClientDisconnect:
             return None
+        except Exception:
+            await apologise()(scope, receive, send)
+            raise  # For the server to log.
         sent = [(b"content-type", _JSON), (b"content-length", b"%d" % len(body))]
         await send({"type": "http.response.start", "status": 200, "headers": sent})
         return await send({"type": "http.response.body", "body": body})

@@ -68,7 +68,7 @@ def _read_in_pieces(
     last_rows, options = _read_whole(text[: cuts[0]] + text[cuts[-1] :], query)
     if not isinstance(last_rows, list) or not last_rows:
         return _read_whole(text, query)
-    pieces = [b"[%b]" % memoryview(text)[start : stop - 1] for start, stop in pairwise(cuts)]
+    pieces = [b"[%b]" % text[start : stop - 1] for start, stop in pairwise(cuts)]
     if options.id_column is not None and options.id_column not in names:
         names += (options.id_column,)
     if len(names) <= _MOST_FIELDS:

@@ -68,6 +68,7 @@ def serve(
             app,
             log_level="warning",
             access_log=False,
+            proxy_headers=False,  # The app reads them, where they matter.
             lifespan="off",
             ws="none",
             server_header=False,

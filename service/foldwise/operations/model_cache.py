@@ -5,8 +5,9 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, Select, select
 
 from foldwise.errors import NotFound, Unavailable
 from foldwise.ingest.table import Reading
@@ -25,7 +26,7 @@ log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.4
 _TRIES = 3
-_KEYS = select(models.c.id, models.c.blob_id)
+_KEYS: Select[*tuple[Any, ...]] = select(models.c.id, models.c.blob_id)
 
 
 def locate(connection: Connection, id_or_alias: str) -> Record:

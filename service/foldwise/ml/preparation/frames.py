@@ -149,7 +149,10 @@ def _cells(column: Any) -> Cells:
         return array.tolist() if len(array) <= FEW else pl.Series(array)
     if not hasattr(column, "isna"):
         return list(column)
-    return np.where(column.array.isna(), None, np.asarray(column.array, dtype=object)).tolist()
+    objects = np.array(column.array, dtype=object)
+    objects[column.array.isna()] = None
+    values: list[object] = objects.tolist()
+    return values
 
 
 def _not_a_table(thing: object) -> InvalidInput:
