@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from foldwise.contract.models import CallOptions
 from tests.calls import answer, ended, get, post_job, post_predict, refusal
 
 JSON = {"content-type": "application/json"}
@@ -28,12 +29,15 @@ def is_handled(response):
 
 @pytest.mark.parametrize("odd", ODD_IDS, ids=lambda odd: odd[:12])
 def test_an_id_that_names_nothing_is_not_found(client, odd):
-    with_id = [(method, path) for method, path, _ in routes(client) if "{" in path]
+    named = [(method, path) for method, path, _ in routes(client) if "{" in path]
+    with_id = [(method, path) for method, path in named if path[:3] == "/v1" and "_id}" in path]
     assert len(with_id) > 10
     for method, path in with_id:
         url = path.format(dataset_id=odd, job_id=odd, model_id=odd)
         response = client.request(method, url, json={"rows": []} if method == "post" else None)
         assert len(refusal(response, 404, f"{path.split('/')[2][:-1]}_not_found")) < 300
+    refusal(client.get(f"/v1/aliases/{odd}"), 404, "alias_not_found")
+    assert len(answer(client.get(f"/v2/models/{odd}"), 404)["error"]) < 300
 
 
 def test_an_example_id_stands_for_its_own_kind_only(client):
@@ -46,7 +50,7 @@ def test_no_query_value_breaks_a_route(client, job):
     ids = {"dataset_id": job["request"]["dataset_id"], "job_id": job["id"]}
     file = "size,weight,colour,rooms\n1,2,red,3\n2,3,blue,4\n"
     for method, path, operation in routes(client):
-        url = path.format(**ids, model_id=job["model_id"])
+        url = path.format(**ids, model_id=job["model_id"], name="absent", version=1)
         names = [one["name"] for one in operation.get("parameters", []) if one["in"] == "query"]
         for query in ({name: odd} for name in names for odd in ODD_QUERIES):
             content = file if method == "post" else None
@@ -69,7 +73,8 @@ def with_each_value(template):
 def test_no_field_value_breaks_a_submission_or_its_job(client, dataset):
     base = {"dataset_id": dataset["id"], "target": "y", "learner": {"name": "majority"}}
     schemas = get(client, "/openapi.json")["components"]["schemas"]
-    changes = [{name: "ODD"} for name in schemas["JobRequest"]["properties"]]
+    of_training = schemas["JobRequest"]["anyOf"][0]["$ref"].rpartition("/")[2]
+    changes = [{name: "ODD"} for name in schemas[of_training]["properties"]]
     for method, schema in (("kfold", "KFold"), ("holdout", "Holdout")):
         changes += [
             {"evaluation": {"method": method, name: "ODD"}}
@@ -95,6 +100,17 @@ def check_submission(client, text):
     if response.is_success:
         error = ended(client, answer(response, 202))["error"]
         assert error is None or error["code"] in ("time_limit", "memory_limit"), text[:300]
+
+
+def test_no_option_or_id_breaks_a_prediction(client, job):
+    row = {"size": 1, "weight": 2, "colour": "red", "rooms": 3}
+    bodies = [{"rows": [row], name: "ODD"} for name in CallOptions.model_fields]
+    bodies += [{"rows": [row | {"key": "ODD"}], "id_column": "key"}]
+    bodies += [{"rows": [row | {"size": "ODD"}], "on_error": "skip"}]
+    for body in bodies:
+        nested = [json.dumps(body).replace('"ODD"', "[" * n + "]" * n) for n in range(960, 1000, 2)]
+        for text in with_each_value(body) + nested:
+            assert is_handled(post_predict(client, job, content=text, headers=JSON)), text[:300]
 
 
 @pytest.mark.parametrize("column", ["size", "colour"])

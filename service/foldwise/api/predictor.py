@@ -12,6 +12,7 @@ from fastapi.concurrency import run_in_threadpool
 from foldwise.api.answers import predictions_json
 from foldwise.api.tables import SHORT_BYTES, read_table
 from foldwise.contract.models import CallOptions
+from foldwise.errors import InvalidInput
 from foldwise.operations import predict
 from foldwise.operations.loaded import Loaded
 from foldwise.operations.predict import Answer, Table
@@ -64,4 +65,9 @@ class Predictor:
     def _finish(
         self, loaded: Loaded, table: Table, options: CallOptions, write: Writer[Result]
     ) -> Result:
-        return write(loaded, predict.from_table(loaded.model, table, options, self.settings))
+        try:
+            return write(loaded, predict.from_table(loaded.model, table, options, self.settings))
+        except RecursionError:  # The parser had just enough stack, and writing it out has not.
+            raise InvalidInput(
+                "invalid_cell", "A cell is nested too deeply. Send single values."
+            ) from None
