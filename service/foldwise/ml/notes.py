@@ -12,5 +12,8 @@ class Notes:
     def add(self, finding: Finding) -> None:
         self._found[finding.code, finding.detail] = finding
 
+    def merge(self, other: "Notes") -> None:
+        self._found.update(other._found)
+
     def findings(self) -> list[Finding]:
         return list({code: self._found[code, text] for code, text in sorted(self._found)}.values())

@@ -16,9 +16,10 @@ from foldwise.contract.requests import CompareJob, Experiment, TrainJob
 from foldwise.contract.results import COMPARISONS, Candidate
 from foldwise.errors import FoldwiseError, InvalidInput
 from foldwise.ml.evaluation.comparison import compare_pairs
-from foldwise.ml.evaluation.problem import Problem, load_problem
+from foldwise.ml.evaluation.problem import Problem
 from foldwise.ml.findings.data import about_data
 from foldwise.ml.findings.scores import about_baseline
+from foldwise.ml.jobs.crew import Bench, Crew, local_crew
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.jobs.plan import Advance, Plan, Sources
 from foldwise.ml.jobs.planning import plan_experiment
@@ -26,7 +27,6 @@ from foldwise.ml.jobs.ranking import measures, rank, ranked_outcome
 from foldwise.ml.jobs.training import Result, Training
 from foldwise.ml.learners.base import Shape
 from foldwise.ml.learners.lineup import line_up, lineup_folds
-from foldwise.ml.notes import Notes
 from foldwise.ml.threads import Threads
 
 TIMED_ROWS = 1000
@@ -53,9 +53,14 @@ def plan_comparison(request: CompareJob, sources: Sources, limits: Limits) -> Pl
 
 
 def run_comparison(
-    request: CompareJob, sources: Sources, threads: Threads, advance: Advance
+    request: CompareJob,
+    sources: Sources,
+    threads: Threads,
+    advance: Advance,
+    crew: Crew = local_crew,
 ) -> Outcome:
-    problem = load_problem(request, sources.table, sources.test_set)
+    bench = Bench(request, sources, threads, advance)
+    problem = bench.problem
     about_table, metric = about_data(request, problem), request.metric or "accuracy"
     common = {
         field: getattr(request, field) for field in Experiment.model_fields if field != "kind"
@@ -68,7 +73,7 @@ def run_comparison(
         job = TrainJob(**common, learner=learner)
         fields: dict[str, Any] = {"params": learner.params}
         try:
-            result = Training(job, replace(problem, notes=Notes()), threads, advance).run()
+            result = Training(job, bench, crew).run()
         except FoldwiseError as error:
             fields |= measures(error)
         else:

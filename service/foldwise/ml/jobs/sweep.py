@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,18 +13,19 @@ from foldwise.contract.requests import SweepJob
 from foldwise.contract.results import Candidate
 from foldwise.errors import FoldwiseError, InvalidInput
 from foldwise.ml.compiled.layout import Floats
-from foldwise.ml.evaluation.assessment import Assessment
+from foldwise.ml.evaluation.assessment import Assessment, FoldResult, assess
 from foldwise.ml.evaluation.fold import Fold
-from foldwise.ml.evaluation.problem import Problem, load_problem
 from foldwise.ml.evaluation.report import FoldTable
-from foldwise.ml.evaluation.resampling import outer_splits
+from foldwise.ml.evaluation.scorecard import Tested
 from foldwise.ml.findings.data import about_data
 from foldwise.ml.findings.grid import about_grid
 from foldwise.ml.findings.scores import about_baseline
+from foldwise.ml.jobs.crew import Bench, Crew, local_crew
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.jobs.plan import Advance, Plan, Sources
 from foldwise.ml.jobs.planning import plan_experiment
 from foldwise.ml.jobs.ranking import measures, rank, ranked_outcome
+from foldwise.ml.notes import Notes
 from foldwise.ml.procedure.candidates import Cost, predict_candidates
 from foldwise.ml.procedure.left_out import answer_left_out
 from foldwise.ml.procedure.recipe import Recipe, read_recipe
@@ -58,13 +61,16 @@ def plan_sweep(request: SweepJob, sources: Sources, limits: Limits) -> Plan:
     return Plan(filled, planned.n_folds * n_candidates, planned.findings)
 
 
-def run_sweep(request: SweepJob, sources: Sources, threads: Threads, advance: Advance) -> Outcome:
-    problem = load_problem(request, sources.table, sources.test_set)
+def run_sweep(
+    request: SweepJob, sources: Sources, threads: Threads, advance: Advance, crew: Crew = local_crew
+) -> Outcome:
+    bench = Bench(request, sources, threads, advance)
+    problem = bench.problem
     recipe = read_recipe(request, problem)
     candidates: list[Candidate] = []
     tables = []
-    for fraction, variant in _variants(request, problem):
-        results = _score_grid(request, recipe, variant, threads, advance)
+    for fraction, method in _variants(request):
+        results = _score_grid(request, recipe, method, bench, crew)
         for params, (result, seconds) in zip(recipe.grid, results, strict=True):
             tables.append(result)
             candidate = Candidate(
@@ -108,43 +114,63 @@ def _at(request: SweepJob, fraction: float) -> SweepJob:
     return request.model_copy(update={"evaluation": Holdout.model_validate(fields)})
 
 
-def _variants(request: SweepJob, problem: Problem) -> Iterator[tuple[float | None, Problem]]:
+def _variants(request: SweepJob) -> Iterator[tuple[float | None, Holdout | None]]:
     if request.train_fractions is None:
-        yield None, problem
+        yield None, None
     for fraction in request.train_fractions or ():
         method = _at(request, fraction).evaluation
         assert isinstance(method, Holdout)
-        splits = outer_splits(method, problem.labels, problem.layout.groups, None, request.seed)
-        yield fraction, replace(problem, method=method, splits=splits)
+        yield fraction, method
+
+
+class _SweptFold(NamedTuple):
+    place: int
+    kept: dict[int, FoldResult | Tested]  # By the place in the grid of each that answered.
+    costs: list[Cost]
+    notes: Notes
+
+
+def _sweep_fold(
+    request: SweepJob, recipe: Recipe, method: Holdout | None, index: int, bench: Bench
+) -> _SweptFold:
+    """The task: one fold, and every candidate."""
+    problem = replace(bench.split_by(method), notes=Notes())
+    fold, trials = Fold(request, problem, index), [Trial(recipe.decision)] * len(recipe.grid)
+    if recipe.adjusts:
+        trials = try_candidates(recipe, fold.train, fold.seed, bench.threads)
+    kept = {}
+
+    def take(place: int, probabilities: Floats) -> None:
+        trial = trials[place]
+        _, kept[place] = assess(problem, fold, trial.adjust(probabilities), trial.decision)
+        bench.advance(1)
+
+    costs = predict_candidates(recipe, fold.train, fold.values, fold.seed, bench.threads, take)
+    costs = [trial.error or cost for trial, cost in zip(trials, costs, strict=True)]
+    return _SweptFold(index, kept, costs, problem.notes)
 
 
 def _score_grid(
-    request: SweepJob, recipe: Recipe, problem: Problem, threads: Threads, advance: Advance
+    request: SweepJob, recipe: Recipe, method: Holdout | None, bench: Bench, crew: Crew
 ) -> Iterator[tuple[FoldTable | FoldwiseError, float | None]]:
     """Each candidate's folds, as its train job would have them, and its seconds for one."""
+    problem = bench.split_by(method)
     assessments = [Assessment(problem) for _ in recipe.grid]
     known, folds = answer_left_out(recipe, problem)
     for assessment, tested in zip(assessments, known, strict=False):
         assessment.gather(tested)
-    advance(len(recipe.grid) * (len(problem.splits) - len(folds)))
+    bench.advance(len(recipe.grid) * (len(problem.splits) - len(folds)))
+    by_fold: dict[int, list[Cost]] = {}
 
-    def run(index: int) -> list[Cost]:
-        fold, trials = Fold(request, problem, index), [Trial(recipe.decision)] * len(recipe.grid)
-        if recipe.adjusts:
-            trials = try_candidates(recipe, fold.train, fold.seed, threads)
+    def take(fold: _SweptFold) -> None:
+        by_fold[fold.place] = fold.costs
+        problem.notes.merge(fold.notes)
+        for place, kept in fold.kept.items():
+            assessments[place].keep(fold.place, kept)
 
-        def take(place: int, probabilities: Floats) -> None:
-            assessments[place].add(
-                fold, trials[place].adjust(probabilities), trials[place].decision
-            )
-            advance(1)
-
-        costs = predict_candidates(recipe, fold.train, fold.values, fold.seed, threads, take)
-        return [trial.error or cost for trial, cost in zip(trials, costs, strict=True)]
-
-    by_fold = threads.map(run, folds)
+    crew(bench, [partial(_sweep_fold, request, recipe, method, index) for index in folds], take)
     for place, assessment in enumerate(assessments):
-        costs = [one[place] for one in by_fold]
+        costs = [by_fold[index][place] for index in folds]
         if error := next((cost for cost in costs if isinstance(cost, FoldwiseError)), None):
             yield error, None
         else:
