@@ -59,11 +59,14 @@ class SvmStructure(Response):
     gamma: float | None = Field(description="As used, also where it was chosen from the rows.")
     coef0: float | None
     degree: int | None
-    machines: list[Machine]
+    n_machines: int
+    machines: list[Machine] = Field(description="Of very many, the first.")
     n_support: int
     support_counts: list[int] = Field(description="In the order of `classes`.")
     features: list[Feature]
     support_vectors: list[SupportVector] = Field(
         description="In the dataset's order. Of very many, those with the largest coefficients."
     )
-    weights: list[Weight] | None = Field(description="For the linear kernel.")
+    weights: list[Weight] | None = Field(
+        description="For the linear kernel. Of very many, the largest."
+    )

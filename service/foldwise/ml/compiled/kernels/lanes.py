@@ -10,7 +10,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from llvmlite import ir
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba.core import cgutils, types
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
@@ -19,7 +19,7 @@ SINGLES, DOUBLES = LANE_BYTES // 4, LANE_BYTES // 8
 Lanes = Any
 
 
-class _LanesType(types.Type):  # type: ignore[misc]
+class _LanesType(types.Type):
     def __init__(self, dtype: Any, count: int | None = None) -> None:
         self.dtype, self.count = dtype, count or LANE_BYTES * 8 // dtype.bitwidth
         super().__init__(f"Lanes({dtype}, {self.count})")
@@ -172,7 +172,7 @@ def _widen(_typing: Any, lanes: Any) -> Any:
         doubles = [builder.fpext(half, context.get_value_type(wide)) for half in halves]
         return context.make_tuple(builder, signature.return_type, doubles)
 
-    return types.UniTuple(wide, 2)(lanes), generate
+    return types.containers.UniTuple(wide, 2)(lanes), generate
 
 
 load: Callable[[Any, int], Lanes] = intrinsic(_load)

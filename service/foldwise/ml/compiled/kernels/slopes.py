@@ -3,8 +3,8 @@
 from foldwise.ml.compiled.jit import kernel, step
 from foldwise.ml.compiled.kernels.choose import is_free
 from foldwise.ml.compiled.kernels.lanes import DOUBLES, SINGLES, load, multiply_add, store, widen
-from foldwise.ml.compiled.kernels.smo import whole_lanes
 from foldwise.ml.compiled.kernels.pasting import pasted
+from foldwise.ml.compiled.kernels.smo import whole_lanes
 from foldwise.ml.compiled.kernels.state import NO_SLOT, Cache, Dual, Points, Singles, Working
 from foldwise.ml.compiled.kernels.values import (
     BLOCK,

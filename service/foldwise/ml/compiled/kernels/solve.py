@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 
 from foldwise.ml.compiled.jit import kernel, step
 from foldwise.ml.compiled.kernels.choose import choose_working_set, extreme_slopes, is_free
+from foldwise.ml.compiled.kernels.pasting import pasted
 from foldwise.ml.compiled.kernels.slopes import empty_cache, update_slopes
 from foldwise.ml.compiled.kernels.smo import optimise
-from foldwise.ml.compiled.kernels.pasting import pasted
 from foldwise.ml.compiled.kernels.state import (
     BIAS,
     GAP,

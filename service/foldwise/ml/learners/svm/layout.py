@@ -27,7 +27,8 @@ class Layout(NamedTuple):
         """How many rows each machine has."""
         counts = np.diff(self.starts)
         first, second = self.machines.T
-        return np.where(second == REST, self.starts[-1], counts[first] + counts[second])
+        sizes: Integers = np.where(second == REST, counts.sum(), counts[first] + counts[second])
+        return sizes
 
 
 class Solution(NamedTuple):
@@ -59,6 +60,16 @@ def lay_out(train: Sample, params: SvmParams) -> Layout:
         machines = present[np.c_[np.triu_indices(len(present), 1)]]
     starts = np.cumsum([0, *counts])
     return Layout(vectoriser, points, places, points.take(places), starts, weights, machines)
+
+
+def machine_table(machines: Integers, n_classes: int) -> Integers:
+    """A coefficient's machine, by its point's class and the class it is filed under; or -1."""
+    table, (first, second) = np.full((n_classes, n_classes), -1), machines.T
+    if (second == REST).any():
+        table[:, first] = np.arange(len(machines))
+    else:
+        table[first, second] = table[second, first] = np.arange(len(machines))
+    return table
 
 
 def filed_under(starts: Integers, first: int, second: int) -> list[tuple[int, slice]]:

@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from foldwise.ml.compiled.kernels.state import BIAS, GAP, TOLERANCE
+from foldwise.ml.compiled.kernels.state import BIAS, GAP, REST, TOLERANCE
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.kernels.functions import Kernel
 from foldwise.ml.learners.svm.dual import solve_dual
-from foldwise.ml.learners.svm.layout import Layout, Solution, filed_under
+from foldwise.ml.learners.svm.layout import Layout, Solution, filed_under, machine_table
 from foldwise.ml.learners.svm.newton import WIDEST_SYSTEM, fit_plane, weighted_sum
 from foldwise.ml.preparation.vectors import Vectors
 from foldwise.ml.threads import Threads
 
-ROWS_FOR_NEWTON = 1000
+ROWS_FOR_NEWTON = 4000
 """In the average machine. On fewer, the dual solver is quicker."""
 ROWS_FOR_WIDE_NEWTON = 10_000
 
@@ -52,10 +52,14 @@ def solve_linear(
 
 
 def _fill_weights(layout: Layout, points: Vectors, coefficients: Floats, weights: Floats) -> None:
-    for machine, (first, second) in enumerate(layout.machines.tolist()):
-        for label, rows in filed_under(layout.starts, first, second):
-            for own, filed in zip(weights, coefficients, strict=True):
-                own[machine] += weighted_sum(points.take(rows), filed[label, rows])[:-1]
+    first, second = layout.machines.T
+    for own, filed in zip(weights, coefficients, strict=True):
+        if (second == REST).any():
+            own[:] = weighted_sum(points, filed[first])[:, :-1]
+            continue
+        for label, machines in enumerate(machine_table(layout.machines, len(filed))):
+            rows, others = slice(*layout.starts[label : label + 2]), machines >= 0
+            own[machines[others]] += weighted_sum(points.take(rows), filed[others, rows])[:, :-1]
 
 
 def _by_newton(

@@ -38,9 +38,13 @@ def decisions(points: Vectors, weights: Floats) -> Floats:
 
 
 def weighted_sum(points: Vectors, amounts: Floats) -> Floats:
-    """(dimensions + 1,), ending with the sum of the amounts."""
-    sums = np.concatenate([amounts @ points.numbers, np.zeros(points.n_hot), [amounts.sum()]])
-    add_hot_sums(points.hot, points.numbers.shape[1], amounts[None], sums[None])
+    """From (..., rows) to (..., dimensions + 1), ending with the sum of the amounts."""
+    first = points.numbers.shape[1]
+    sums = np.zeros((*amounts.shape[:-1], first + points.n_hot + 1))
+    sums[..., :first], sums[..., -1] = amounts @ points.numbers, amounts.sum(axis=-1)
+    add_hot_sums(
+        points.hot, first, np.ascontiguousarray(np.atleast_2d(amounts)), np.atleast_2d(sums)
+    )
     return sums
 
 
@@ -74,7 +78,7 @@ def _minimise(
         step = _solve(points.take(free), stiffness, sharpness * limits.mean(), downhill)
         rates = decisions(points, sharpness * step)
         rates *= signs
-        penalty = sharpness * (step[:-1] @ weights[:-1]), sharpness * (step[:-1] @ step[:-1])
+        penalty = (sharpness * float(step[:-1] @ other[:-1]) for other in (weights, step))
         length = best_length(pulls, rates, limits, *penalty)
         weights += length * step
         pulls -= length * rates

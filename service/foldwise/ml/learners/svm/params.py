@@ -11,7 +11,7 @@ from foldwise.ml.learners.base import Params, Shape
 
 MOST_COEFFICIENTS = 50_000_000
 """One for each row and class, or for each machine and dimension: 400 MB in each running fold."""
-MOST_WORK = 2e12
+MOST_WORK = 5e12
 """Pairs of rows that meet in a machine, times what a pair costs: a few minutes for one fit."""
 _CURVE_COST = 16  # In columns.
 

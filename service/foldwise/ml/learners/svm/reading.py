@@ -11,7 +11,7 @@ from foldwise.contract.structure.svm import Machine, SupportVector, SvmStructure
 from foldwise.ml.compiled.kernels.state import BIAS, GAP, OBJECTIVE, REST, SQUARED_NORM, TOLERANCE
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.kernels.functions import Kernel
-from foldwise.ml.learners.svm.layout import Layout
+from foldwise.ml.learners.svm.layout import Layout, machine_table
 from foldwise.ml.preparation.features import Sample
 from foldwise.ml.preparation.vectors import Vectoriser
 from foldwise.ml.structure.dimensions import describe_dimension, spell_dimension
@@ -19,6 +19,7 @@ from foldwise.ml.structure.naming import Naming, spell, spell_feature, spell_num
 from foldwise.ml.structure.text import table_lines, text_lines
 
 MOST_SHOWN = 2000
+MOST_MACHINES_SHOWN = 5000
 MOST_CELLS_SHOWN = 200_000
 
 
@@ -67,17 +68,22 @@ def read_machines(
     summary: Summary,
     naming: Naming,
 ) -> SvmStructure:
+    n_machines, shown = len(machines), slice(MOST_MACHINES_SHOWN)
+    machines, reports, weights = machines[shown], reports[shown], weights[shown]
     is_linear, intercepts = kernel.name == "linear", reports[:, BIAS]
     if is_linear:
         centres = vectoriser.centre / vectoriser.spread
         intercepts = intercepts - weights[:, : len(centres)] @ centres
     idle = KernelParams.model_validate({"kernel": kernel.name}).idle()
     constants: Any = zip(["gamma", "coef0", "degree"], kernel.constants.tolist(), strict=True)
-    rows = zip(machines.tolist(), reports.tolist(), intercepts, summary.by_machine, strict=True)
+    rows = zip(
+        machines.tolist(), reports.tolist(), intercepts, summary.by_machine[shown], strict=True
+    )
     return SvmStructure(
         classes=naming.classes,
-        kernel=kernel.name,  # type: ignore[arg-type]
+        kernel=kernel.name,
         **{name: None if name in idle else value for name, value in constants},
+        n_machines=n_machines,
         machines=[
             Machine(
                 label=naming.classes[first],
@@ -101,15 +107,10 @@ def read_machines(
 def _support_vectors(
     summary: Summary, machines: Integers, naming: Naming
 ) -> Iterator[SupportVector]:
-    machine_of = np.empty((len(naming.classes),) * 2, np.int64)  # By label, and class filed under.
-    first, second = machines.T
-    if (second == REST).any():
-        machine_of[:, first] = np.arange(len(machines))
-    else:
-        machine_of[first, second] = machine_of[second, first] = np.arange(len(machines))
+    machine_of = machine_table(machines, len(naming.classes))
     shown = summary.rows, summary.labels, summary.values.tolist(), summary.coefficients
     for row, label, values, own in zip(*shown, strict=True):
-        used = np.flatnonzero(own)
+        used = np.flatnonzero((own != 0) & (machine_of[label] >= 0))
         yield SupportVector(
             row=row,
             label=naming.classes[label],
@@ -122,7 +123,9 @@ def _weights(vectoriser: Vectoriser, weights: Floats, naming: Naming) -> Iterato
     per_unit = weights.T.copy()
     with np.errstate(over="ignore"):
         per_unit[: len(vectoriser.spread)] /= vectoriser.spread[:, None]
-    for at in np.argsort(vectoriser.features, kind="stable").tolist():
+    largest = np.argsort(-np.abs(weights).max(axis=0, initial=0), kind="stable")
+    shown = np.sort(largest[: MOST_CELLS_SHOWN // max(len(weights), 4)])
+    for at in shown[np.argsort(vectoriser.features[shown], kind="stable")].tolist():
         yield Weight(**describe_dimension(vectoriser, at, naming), values=per_unit[at].tolist())
 
 
