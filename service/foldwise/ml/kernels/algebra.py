@@ -6,13 +6,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foldwise.ml.compiled.kernels.lanes import DOUBLES
 from foldwise.ml.compiled.layout import Floats
+from foldwise.ml.compiled.spaces.symmetric import multiply_symmetric
+from foldwise.ml.kernels.functions import round_up
 
 RIDGES_FOR_EIGENVECTORS = 5
 """One eigendecomposition costs about as much as this many Cholesky factors."""
-_SMALL = 96
-_SPARE_VECTORS = 6
-_RESIDUAL = 1e-10
+_SMALL, _BAND = 96, 256
+_SPARE_VECTORS = 3
+_MOST_IN_LANES = 32
+_RESIDUAL = 1e-9
 
 
 class Inverses(NamedTuple):
@@ -48,16 +52,38 @@ def invert(
 def _invert_cholesky(matrix: Floats) -> None:
     """Overwrite it with the inverse of its lower Cholesky factor."""
     if len(matrix) <= _SMALL:
-        matrix[:] = np.linalg.inv(np.linalg.cholesky(matrix))
+        matrix[:] = np.tril(np.linalg.inv(np.linalg.cholesky(matrix)))
         return
     half = len(matrix) // 2
     first, below, second = matrix[:half, :half], matrix[half:, :half], matrix[half:, half:]
     _invert_cholesky(first)
-    factor = below @ first.T
-    second -= factor @ factor.T
+    factor = _triangle_times(first, below.T, is_lower=True)  # Transposed.
+    second -= factor.T @ factor
     _invert_cholesky(second)
-    np.negative(second @ (factor @ first), out=below)
+    factor = _triangle_times(first.T, factor, is_lower=False)
+    np.negative(_triangle_times(second, factor.T, is_lower=True), out=below)
     matrix[:half, half:] = 0
+
+
+def _triangle_times(triangle: Floats, other: Floats, is_lower: bool) -> Floats:
+    """Their product, with most of the zeros skipped."""
+    product = np.empty(other.shape)
+    for top in range(0, len(triangle), _BAND):
+        rows = slice(top, top + _BAND)
+        used = slice(rows.stop) if is_lower else slice(top, None)
+        np.matmul(triangle[rows, used], other[used], out=product[rows])
+    return product
+
+
+def times_symmetric(vectors: Floats, matrix: Floats) -> Floats:
+    """(vectors, size) times it."""
+    if len(vectors) % DOUBLES or len(vectors) > _MOST_IN_LANES:
+        return vectors @ matrix
+    groups = np.ascontiguousarray(vectors.reshape(-1, DOUBLES, len(matrix)).transpose(0, 2, 1))
+    products = np.zeros_like(groups)
+    for group, product in zip(groups, products, strict=True):
+        multiply_symmetric(matrix, group, product)
+    return products.transpose(0, 2, 1).reshape(vectors.shape)
 
 
 def leading_eigenpairs(
@@ -67,7 +93,7 @@ def leading_eigenpairs(
 
     This is block Lanczos, so that a repeated eigenvalue is found as often as it occurs.
     """
-    width = count + _SPARE_VECTORS
+    width: int = round_up(count + _SPARE_VECTORS, DOUBLES)
     basis, images = np.empty((0, size)), np.empty((0, size))
     block, reduced = np.random.default_rng(0).standard_normal((width, size)), np.empty((0, 0))
     while len(basis) + width <= size // 3 and 20 * width <= size:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from foldwise.contract.kernels import KernelParams
+from foldwise.ml.compiled.kernels.lanes import DOUBLES
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.compiled.linear.products import add_hot_sums
 from foldwise.ml.kernels.expansion import Expansion
@@ -14,7 +15,7 @@ from foldwise.ml.preparation.features import Sample
 from foldwise.ml.preparation.vectors import Vectoriser, Vectors, fit_vectoriser
 from foldwise.ml.threads import Threads
 
-_STRIP = 256
+_STRIP = 16 * DOUBLES
 
 
 @dataclass(frozen=True)
@@ -99,12 +100,13 @@ def weighted_sums(points: Vectors, amounts: Floats) -> Floats:
 def gram_matrix(kernel: Kernel, points: Vectors, threads: Threads) -> Floats:
     """(points, points). Each pair is computed once."""
     size = len(points.numbers)
-    gram = np.empty((size, size))
+    gram, panels = np.empty((size, size)), Anchors.of(points).panels
 
     def fill(start: int) -> None:
-        strip, rest = slice(start, start + _STRIP), slice(start, None)
-        block = kernel.matrix(points.take(rest), points.take(strip))
-        gram[rest, strip], gram[strip, rest] = block, block.T
+        strip, stop = slice(start, start + _STRIP), min(start + _STRIP, size)
+        so_far = Anchors(panels[: strip.stop // DOUBLES], np.array(stop))
+        block = kernel.matrix(points.take(strip), so_far)
+        gram[strip, :stop], gram[:start, strip] = block, block[:, :start].T
 
     threads.map(fill, range(0, size, _STRIP))
     return gram

@@ -44,7 +44,7 @@ def _unit_variance(space: Space) -> float:
     if not space.cloud.is_linear:
         return abs(space.variance)
     points = space.cloud.points  # They are centred.
-    variances = np.einsum("ij,ij->j", points.numbers, points.numbers) / len(points.numbers)
+    variances = np.einsum("i,ij,ij->j", space.cloud.shares, points.numbers, points.numbers)
     return float(variances.min(initial=1.0 if points.n_hot or not len(variances) else np.inf))
 
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from foldwise.ml.compiled.layout import Floats, Integers
-from foldwise.ml.kernels.algebra import Inverses
+from foldwise.ml.kernels.algebra import Inverses, times_symmetric
 from foldwise.ml.kernels.cloud import Cloud
 from foldwise.ml.kernels.expansion import Expansion
 
@@ -107,7 +107,7 @@ class DualSpace(Space):
         return matrix
 
     def times(self, vectors: Floats) -> Floats:
-        shares, values = self.cloud.shares, self._weights(vectors) @ self.gram
+        shares, values = self.cloud.shares, times_symmetric(self._weights(vectors), self.gram)
         centred: Floats = (values - (values @ shares)[:, None]) * np.sqrt(shares)
         return centred
 

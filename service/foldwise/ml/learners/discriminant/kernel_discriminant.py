@@ -98,11 +98,9 @@ def _fit_together(
 
 
 def _by_gaussians(found: Discriminants, cloud: Cloud) -> Expansion:
-    """Bayes' rule for classes with one covariance, whose estimate is the unbiased one: LDA."""
-    centres = found.centres
-    precision = max(cloud.n_rows - len(centres), 1) / cloud.n_rows
-    intercepts = np.log(cloud.priors) - precision * np.square(centres).sum(axis=1) / 2
-    return found.fits.mixed(precision * centres @ found.rotation.T, intercepts)
+    """Bayes' rule for classes with one covariance, which is LDA."""
+    intercepts = np.log(cloud.priors) - np.square(found.centres).sum(axis=1) / 2
+    return found.fits.mixed(found.centres @ found.rotation.T, intercepts)
 
 
 def _by_left_out(found: Discriminants, cloud: Cloud, chosen: Integers, shares: Floats) -> Expansion:
