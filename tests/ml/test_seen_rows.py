@@ -87,8 +87,9 @@ def test_an_export_sorted_by_its_target_does_not_leave_only_one_class_to_score()
     assert found(outcome)["rows_matched_loosely"].severity == "warning"
 
 
-def test_rows_are_known_by_their_inputs_where_the_id_is_gone():
-    outcome = batch(model_of(with_ids(EXPORT)[:120]), EXPORT)
+@pytest.mark.parametrize("later", [EXPORT, EXPORT.with_columns(id=None)], ids=["absent", "empty"])
+def test_rows_are_known_by_their_inputs_where_the_id_is_gone(later):
+    outcome = batch(model_of(with_ids(EXPORT)[:120]), later)
     assert scored_rows(outcome) == NEW
     assert found(outcome)["rows_matched_loosely"].columns == ["id"]
 

@@ -48,19 +48,22 @@ class Recognition:
     def _second_keys(self, header: Header) -> Integers | None:
         table, unused = self._table, header.unused
         names = [coder.name for coder in unused] if header.id_column is None else [header.id_column]
-        if not (lacking := [name for name in names if name not in table.columns]):
-            if header.id_column is not None:
+        unusable = [name for name in names if name not in table.columns]
+        if not unusable and header.id_column is not None:
+            if table.columns[header.id_column].n_distinct:
                 return hash_ids(table.read(names)[header.id_column])
+        elif not unusable:
             # The model does not need these columns, so a fault in one is no reason to refuse.
             with suppress(InvalidInput):
                 if not any(was_misread(coder, table) for coder in unused):
                     return survey(table, unused).hashes
-            return None
-        self.findings.append(findings.matched_without(self._model_id, lacking))
+        self.findings.append(findings.matched_without(self._model_id, unusable or names))
         return None
 
     def _match(self, then: Integers, now: Integers) -> Mask:
         """Of rows that are equal, only as many are seen as training had."""
+        if pl.Series(now).n_unique() == len(now):
+            return _among(now, then)
         n_then = _counts_in(then, now)
         is_unsure = (n_then > 0) & (_counts_in(now, now) > n_then)
         if not is_unsure.any():
@@ -97,7 +100,7 @@ def _counts_in(keys: Integers, wanted: Integers) -> Integers:
 
 
 def _among(wanted: Integers, keys: Integers) -> Mask:
-    return _counts_in(keys, wanted) > 0
+    return pl.Series(wanted).is_in(pl.Series(keys).implode()).to_numpy(writable=True)
 
 
 def _copy_numbers(keys: Integers) -> Integers:

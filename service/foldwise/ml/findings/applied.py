@@ -40,7 +40,7 @@ def matched_without(model_id: str, names: Sequence[str]) -> Finding:
     return Finding(
         code="rows_matched_loosely",
         severity="info",
-        detail=f"The dataset lacks {listed(names)}, so the training rows of {model_id} are known "
+        detail=f"The dataset has no usable {listed(names)}, so {model_id} knows its training rows "
         "by its inputs alone. A new row that equals one of them may be taken for it.",
         columns=list(names),
     )

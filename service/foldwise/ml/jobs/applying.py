@@ -7,6 +7,7 @@ import numpy as np
 
 from foldwise.cells.coder import Coder
 from foldwise.contract.applying import ApplyingJob
+from foldwise.contract.limits import Limits
 from foldwise.contract.results import MetricName
 from foldwise.errors import InvalidInput, listed, nearest, quoted
 from foldwise.ml.compiled.layout import Floats, Integers
@@ -56,6 +57,15 @@ def check_dataset(stored: StoredModel, table: StoredTable, target: str | None) -
 
 def _type(coder: Coder, table: StoredTable) -> str:
     return table.rules[coder.name].type
+
+
+def limit_probabilities(count: int, limits: Limits, remedy: str) -> None:
+    if count > limits.max_probabilities:
+        raise InvalidInput(
+            "too_many_probabilities",
+            f"The job would make {count:,} probabilities, past "
+            f"{limits.describe('max_probabilities')}. {remedy}",
+        )
 
 
 def renamed(coder: Coder, name: str) -> Coder:

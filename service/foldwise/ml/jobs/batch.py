@@ -7,13 +7,19 @@ import numpy as np
 from foldwise.contract.applying import PredictJob
 from foldwise.contract.limits import Limits
 from foldwise.contract.results import BatchReport, Failure, Metrics
-from foldwise.errors import InvalidInput, quoted
+from foldwise.errors import quoted
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.evaluation.predictions import NO_CLASS, NO_FOLD, OutOfFold
 from foldwise.ml.evaluation.report import per_class, summarise
 from foldwise.ml.evaluation.unseen_rows import UnseenRows, find_unseen_rows, score_unseen
 from foldwise.ml.findings.applied import unusual_cells
-from foldwise.ml.jobs.applying import check_dataset, choose_metric, predict_rows, renamed
+from foldwise.ml.jobs.applying import (
+    check_dataset,
+    choose_metric,
+    limit_probabilities,
+    predict_rows,
+    renamed,
+)
 from foldwise.ml.jobs.choices import choose_id_column
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.jobs.plan import Advance, Plan, Sources
@@ -32,12 +38,8 @@ def plan_batch(request: PredictJob, sources: Sources, limits: Limits) -> Plan:
     table.require("target", [request.target])
     target = request.target or (header.target.name if header.target.name in table.columns else None)
     decision = header.decision.at(request.threshold)
-    if (n_probabilities := table.n_rows * len(stored.model.classes)) > limits.max_probabilities:
-        raise InvalidInput(
-            "too_many_probabilities",
-            f"The job would make {n_probabilities:,} probabilities, past "
-            f"{limits.describe('max_probabilities')}. Upload the rows as several datasets.",
-        )
+    n_probabilities = table.n_rows * len(stored.model.classes)
+    limit_probabilities(n_probabilities, limits, "Upload the rows as several datasets.")
     check_dataset(stored, table, target)
     codes = np.empty(0) if target is None else header.target.encode(table.read([target])[target])
     counts = np.bincount(codes[codes >= 0].astype(np.int64), minlength=len(stored.model.classes))

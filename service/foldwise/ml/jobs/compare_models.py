@@ -18,7 +18,13 @@ from foldwise.ml.evaluation.metrics import compute_metrics
 from foldwise.ml.evaluation.scorecard import score_constant
 from foldwise.ml.evaluation.unseen_rows import UnseenRows, find_unseen_rows, score_unseen
 from foldwise.ml.findings import applied as findings
-from foldwise.ml.jobs.applying import check_dataset, choose_metric, predict_rows, renamed
+from foldwise.ml.jobs.applying import (
+    check_dataset,
+    choose_metric,
+    limit_probabilities,
+    predict_rows,
+    renamed,
+)
 from foldwise.ml.jobs.compare import TIMED_ROWS, distinct_names
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.jobs.plan import Advance, Plan, Sources, StoredModel
@@ -40,12 +46,7 @@ def plan_model_comparison(request: CompareModelsJob, sources: Sources, limits: L
         raise InvalidInput(unseen.failure.code, unseen.failure.detail)
     target = unseen.target
     n_steps = len(target.rows) * len(models)
-    if (n_probabilities := n_steps * len(target.classes)) > limits.max_probabilities:
-        raise InvalidInput(
-            "too_many_probabilities",
-            f"The job would make {n_probabilities:,} probabilities, past "
-            f"{limits.describe('max_probabilities')}. Compare fewer models, or on fewer rows.",
-        )
+    limit_probabilities(n_steps * len(target.classes), limits, "Use fewer models or rows.")
     decision = _scoring_rule(request, target, models)
     has_costs = any(one.model.header.decision.costs for one in models)
     if has_costs and decision.costs is None and request.metric is None:

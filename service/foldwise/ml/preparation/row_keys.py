@@ -26,7 +26,9 @@ def hash_ids(cells: pl.Series) -> Integers:
     if cells.dtype.is_integer() or cells.dtype.is_temporal():
         return cells.cast(pl.Int64).fill_null(-1).to_numpy()
     texts = cells.cast(pl.String).fill_null("-1")
-    whole = texts.str.replace_all(r",|\.0*$", "").cast(pl.Int64, strict=False)
+    has_marks = texts.str.contains_any([",", "."]).any()
+    bare = texts.str.replace_all(r",|\.0*$", "") if has_marks else texts
+    whole = bare.cast(pl.Int64, strict=False)
     hashes = whole.fill_null(0).to_numpy(writable=True)
     if len(others := texts.filter(whole.is_null())):
         # An upload takes any NUL out of its cells.
