@@ -16,6 +16,7 @@ from foldwise.ml.learners.base import Shape
 from foldwise.ml.learners.neighbours import index
 from foldwise.ml.learners.neighbours.cells import pack_cells
 from foldwise.ml.preparation.features import RowLayout
+from foldwise.ml.learners.neighbours.knn import _tie_order
 from foldwise.ml.preparation.vectors import fit_vectoriser
 from foldwise.ml.structure.text import as_text
 from foldwise.ml.threads import ONE_THREAD
@@ -56,7 +57,7 @@ TABLES = {
 
 def naive_search(train, values, k, distance):
     """Sums run over the dimensions in order, as ours do, so that ties are the same."""
-    vectoriser, points = fit_vectoriser(train, scale=False)
+    vectoriser, points = fit_vectoriser(train.subset(_tie_order(train)), scale=False)
     queries, n_numbers = vectoriser.apply(values).dense(), len(vectoriser.numeric)
     gaps = np.abs(queries.T[:, :, None] - points.dense().T[:, None])
     gaps = gaps if distance == "manhattan" else gaps**2
@@ -109,8 +110,13 @@ def test_probabilities_are_those_of_scikit_learn_on_a_bootstrap_sample(weights, 
 
 def test_scaling_does_not_break_a_tie_by_rounding():
     values = np.arange(0.0, 200, 2)[:, None]
-    found = fit("knn", sample(values, np.arange(100) % 2), k=1).nearest(values[:-1] + 1)
-    assert found.places[:, 0].tolist() == list(range(99))
+    found = fit("knn", sample(values, np.arange(100) % 2), k=2).nearest(values[:-1] + 1)
+    assert_array_equal(found.distances[:, 0], found.distances[:, 1])
+
+
+def test_ties_do_not_favour_the_first_class_of_a_sorted_file():
+    train = sample(np.arange(400)[:, None] % 2, np.arange(400) // 200, categorical=[0])
+    assert_allclose(fit("knn", train, k=21).predict(np.zeros((1, 1))), 0.5, atol=0.1)
 
 
 def test_a_vote_counts_for_its_class_weight():

@@ -20,6 +20,7 @@ from foldwise.ml.threads import ONE_THREAD, Threads
 MOST_NEIGHBOURS = 2000
 """Keeping a row's neighbours in order costs the square of their number."""
 ROWS_FOR_A_THREAD = 8192
+GOLDEN_STEP = np.uint32(0x9E3779B9)
 
 
 class KnnParams(Params):
@@ -36,7 +37,7 @@ class KnnParams(Params):
 
 
 class Knn(Learner[KnnParams]):
-    """The k nearest training rows vote. The search is exact, and a tie goes to the earlier row."""
+    """The k nearest training rows vote. The search is exact."""
 
     name = "knn"
     params = KnnParams
@@ -56,6 +57,7 @@ class Knn(Learner[KnnParams]):
             )
 
     def fit(self, train: Sample, params: KnnParams, seed: int, threads: Threads) -> Voters:
+        train = train.subset(_tie_order(train))
         return Voters(
             space=_space(train, params),
             cells=pack_cells(train.features.values, train.rows),
@@ -69,7 +71,8 @@ class Knn(Learner[KnnParams]):
     def predict_grid(
         self, train: Sample, values: Floats, grid: Sequence[KnnParams], seed: int, threads: Threads
     ) -> Iterator[tuple[int, Floats]]:
-        # Ties go to the earlier row, so each k is a prefix of the widest search.
+        # Ties go by one order of the rows, so each k is a prefix of the widest search.
+        train = train.subset(_tie_order(train))
         sizes = [_capped(params.k, train, len(train.rows)) for params in grid]
         places, distances = _search(train, grid[0], values, max(sizes), threads)
         labels, weights = train.labels.astype(np.int32).take(places), _class_weights(train)
@@ -77,6 +80,7 @@ class Knn(Learner[KnnParams]):
             yield place, vote(labels, distances, k, params.weights == "distance", weights)
 
     def predict_left_out(self, train: Sample, params: KnnParams) -> Floats | None:
+        train = train.subset(order := _tie_order(train))
         values, n_rows = train.features.values[train.rows], len(train.rows)
         numbers = values[:, ~train.features.is_categorical]
         # Every row has a part in a mean, a standard deviation and perhaps the class weights.
@@ -93,7 +97,12 @@ class Knn(Learner[KnnParams]):
         for row in _rows_with_own_dimension(values, train):
             others = train.subset(np.arange(n_rows) != row)
             shares[row] = self.fit(others, params, 0, ONE_THREAD).predict(values[row : row + 1])
-        return shares
+        return shares[np.argsort(order)]
+
+
+def _tie_order(train: Sample) -> Integers:
+    """The rows, evenly scrambled. In their own order, a file sorted by class favours its first."""
+    return np.argsort(train.dataset_rows.astype(np.uint32) * GOLDEN_STEP)
 
 
 def _space(train: Sample, params: KnnParams) -> Space:

@@ -77,6 +77,9 @@ class RandomForest(Learner[RandomForestParams]):
         trees = [tree for batch in threads.map(grow_batch, batches) for tree in batch]
         return FittedTrees.of(join_trees(trees), train)
 
+    def interpolates(self, params: RandomForestParams) -> bool:
+        return True
+
     def predict_grid(
         self,
         train: Sample,
