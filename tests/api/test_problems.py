@@ -34,6 +34,7 @@ def test_an_id_that_names_nothing_is_not_found(client, odd):
     assert len(with_id) > 10
     for method, path in with_id:
         url = path.format(dataset_id=odd, job_id=odd, model_id=odd)
+        url += "?target=y" if path.endswith("feature-scores") else ""
         response = client.request(method, url, json={"rows": []} if method == "post" else None)
         assert len(refusal(response, 404, f"{path.split('/')[2][:-1]}_not_found")) < 300
     refusal(client.get(f"/v1/aliases/{odd}"), 404, "alias_not_found")
