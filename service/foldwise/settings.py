@@ -1,5 +1,7 @@
 """The `FOLDWISE_*` environment variables."""
 
+from importlib.util import find_spec
+
 import platformdirs
 from pydantic import Field, PositiveInt, SecretStr, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
@@ -26,6 +28,13 @@ class Settings(BaseSettings, Limits):
     cache_mb: PositiveInt = 1024
     model_cache_mb: PositiveInt = 1024
     max_explained_rows: PositiveInt = 1_000
+
+    @field_validator("dask_scheduler")
+    @classmethod
+    def _with_dask(cls, address: str | None) -> str | None:
+        if address and not find_spec("distributed"):
+            raise ValueError("Dask is not installed. Run `pip install 'foldwise[dask]'`")
+        return address
 
     @field_validator("api_key", mode="before")
     @classmethod

@@ -48,8 +48,8 @@ class Progress(Response):
     done: int
     total: int
     stage: str = Field(
-        description="`queued`, `preparing`, `compiling`, `training`, `predicting`, `storing` or "
-        "`finished`."
+        description="`queued`, `preparing`, `waiting_for_cluster`, `compiling`, `training`, "
+        "`predicting`, `storing` or `finished`."
     )
 
 

@@ -55,12 +55,6 @@ class Assessment:
             probabilities=np.empty((n_rows, len(problem.target.classes))),
         )
 
-    def add(self, fold: Fold, probabilities: Floats, decision: Decision) -> Tested:
-        """Take the probabilities of `fold.values`, and give back the test rows' part."""
-        tested, kept = assess(self.problem, fold, probabilities, decision)
-        self.keep(fold.index, kept)
-        return tested
-
     def keep(self, index: int, kept: FoldResult | Tested) -> None:
         """Take what `assess` left of a fold."""
         if isinstance(kept, Tested):

@@ -12,6 +12,7 @@ from foldwise.ml.jobs.batch import plan_batch, run_batch
 from foldwise.ml.jobs.cluster import plan_clustering, run_clustering
 from foldwise.ml.jobs.compare import plan_comparison, run_comparison
 from foldwise.ml.jobs.compare_models import plan_model_comparison, run_model_comparison
+from foldwise.ml.jobs.crew import Crew, local_crew
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.jobs.plan import Advance, Plan, Sources
 from foldwise.ml.jobs.project import plan_projection, run_projection
@@ -25,13 +26,14 @@ CELLS_FOR_THREADS = 1000
 
 class _Kind(NamedTuple):
     plan: Callable[[Any, Sources, Limits], Plan]
-    run: Callable[[Any, Sources, Threads, Advance], Outcome]
+    run: Callable[..., Outcome]  # Takes a request, its sources, threads and an `Advance`.
+    has_folds: bool = False  # If so, it also takes the crew that is to run them.
 
 
 _KINDS: dict[type[JobRequest], _Kind] = {
-    TrainJob: _Kind(plan_training, run_training),
-    SweepJob: _Kind(plan_sweep, run_sweep),
-    CompareJob: _Kind(plan_comparison, run_comparison),
+    TrainJob: _Kind(plan_training, run_training, has_folds=True),
+    SweepJob: _Kind(plan_sweep, run_sweep, has_folds=True),
+    CompareJob: _Kind(plan_comparison, run_comparison, has_folds=True),
     ClusterJob: _Kind(plan_clustering, run_clustering),
     ProjectJob: _Kind(plan_projection, run_projection),
     CompareModelsJob: _Kind(plan_model_comparison, run_model_comparison),
@@ -44,7 +46,15 @@ def plan_job(request: JobRequest, sources: Sources, limits: Limits) -> Plan:
     return _KINDS[type(request)].plan(request, sources, limits)
 
 
-def run_job(request: JobRequest, sources: Sources, threads: Threads, advance: Advance) -> Outcome:
+def run_job(
+    request: JobRequest,
+    sources: Sources,
+    threads: Threads,
+    advance: Advance,
+    crew: Crew = local_crew,
+) -> Outcome:
     """Of a request that `plan_job` has filled in."""
     is_small = sources.table.n_rows * len(sources.table.columns) < CELLS_FOR_THREADS
-    return _KINDS[type(request)].run(request, sources, ONE_THREAD if is_small else threads, advance)
+    kind = _KINDS[type(request)]
+    arguments = request, sources, ONE_THREAD if is_small else threads, advance
+    return kind.run(*arguments, crew) if kind.has_folds else kind.run(*arguments)
