@@ -1,6 +1,7 @@
 """Choosing the working set: the free members of the last one, and the worst offenders."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from foldwise.ml.compiled.jit import kernel, step
 from foldwise.ml.compiled.kernels.pasting import pasted
@@ -69,6 +70,15 @@ def _add_steepest(
     return size
 
 
+@step
+def _list_in_order(is_chosen: NDArray[np.bool_], n_members: int, chosen: Integers) -> None:
+    size = 0
+    for member in range(n_members):
+        if is_chosen[member]:
+            chosen[size] = member
+            size += 1
+
+
 @pasted
 def choose_working_set(dual: Dual, n_members: int, work: Working, size: int) -> int:
     """Replace a set of `size`, and give the new size. Those longest in it leave first."""
@@ -76,12 +86,14 @@ def choose_working_set(dual: Dual, n_members: int, work: Working, size: int) -> 
     for member in work.chosen[:size]:
         n_free += is_free(dual, member)
     n_new = min(max(FEWEST_NEW, n_members // 48, n_free // 4), len(work.chosen) // 4)
-    n_leaving = n_free + 2 * n_new - len(work.chosen)
+    n_leaving, n_seen = n_free + 2 * n_new - len(work.chosen), 0
     for member in work.chosen[:size]:
-        n_leaving -= is_free(dual, member)
-        work.is_chosen[member] = is_free(dual, member) and n_leaving < 0
+        n_seen += is_free(dual, member)
+        work.is_chosen[member] = is_free(dual, member) and n_seen > n_leaving
         work.chosen[n_kept] = member
         n_kept += work.is_chosen[member]
     for direction in (1.0, -1.0):
         n_kept = _add_steepest(dual, n_members, direction, n_new, work, n_kept)
+    if n_leaving <= 0:  # Ages do not matter yet, and cached rows are read faster in order.
+        _list_in_order(work.is_chosen, n_members, work.chosen)
     return n_kept
