@@ -1,0 +1,1 @@
+"""The pages that a browser gets: the console, and a job's report."""
