@@ -58,7 +58,7 @@ def test_every_metric_has_an_interval_that_holds_it_within_its_range(method, sha
     reported = metrics(outcome).test
     assert outcome.summary.ci == reported["expected_cost"].ci
     for name, score in reported.items():
-        if score.value is None:
+        if score.value is None or (method, name) == ("time", "log_loss"):
             assert score.ci is score.ci_method is None
         else:
             (low, high), (least, most) = score.ci, value_range(name, decision)

@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from foldwise.contract.base import Label
+from foldwise.contract.evaluation import InTimeOrder
 from foldwise.contract.jobs import Summary
 from foldwise.contract.results import ClassScores, MetricName, Score
 from foldwise.ml.compiled.evaluation.scoring import LARGEST_LOSS, loss_of_a_miss
@@ -27,6 +28,7 @@ MOVED_BY_TIPPING: tuple[MetricName, ...] = ("accuracy", "f1_weighted", "precisio
 """A leaf tips where both answers cost the same, so the cost stays put while these move."""
 
 FEW_TO_RANK = 20
+FEW_TO_TRAIN = 10
 
 
 class FoldCards:
@@ -112,7 +114,10 @@ class FoldTable:
         return 1 + (is_tipped and metric in MOVED_BY_TIPPING and self.miss_loss >= LARGEST_LOSS)
 
     def shows_luck_of(self, metric: MetricName) -> bool:
-        """Whether the test rows can tell how far a metric may be off. Of leaves, not always."""
+        """Whether the test rows can tell how far a metric may be off."""
+        is_timed = metric == "log_loss" and isinstance(self.problem.method, InTimeOrder)
+        if is_timed and self.folds[0].train_counts.min() < FEW_TO_TRAIN:
+            return False  # Now and then, the loss of so small a first fold dwarfs all the others.
         if len(self.folds) > 1 or self._model_is_given or self.miss_loss < LARGEST_LOSS:
             return True
         if self.problem.leaves_one_out:
