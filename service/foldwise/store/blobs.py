@@ -1,5 +1,8 @@
 """Large values, written in short transactions and published by the one that finishes the work."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 
 from sqlalchemy import Connection, delete, insert, select, update
@@ -11,6 +14,8 @@ from foldwise.store.records import new_id
 from foldwise.store.tables import blob_chunks, blobs
 
 CHUNK_BYTES = 4 * 2**20
+
+_TOGETHER: ContextVar[list[str] | None] = ContextVar("staged_together", default=None)
 
 
 @dataclass(frozen=True)
@@ -25,12 +30,33 @@ class Staged:
         return max(len(self.data) - 1, 0) // CHUNK_BYTES
 
 
+@contextmanager
+def staged_together(database: Database) -> Iterator[list[str]]:
+    """Blobs staged in the block stay fresh while any is written, and are discarded if it fails."""
+    blob_ids = _TOGETHER.get()
+    blob_ids = [] if blob_ids is None else blob_ids
+    token = _TOGETHER.set(blob_ids)
+    try:
+        yield blob_ids
+    except BaseException:
+        database.abandoned_blobs.update(blob_ids)
+        raise
+    finally:
+        _TOGETHER.reset(token)
+
+
 def stage(database: Database, data: bytes) -> Staged:
     """Write all chunks but the last. Until it is published, the blob may be swept."""
     blob = Staged(new_id("blob"), memoryview(data))
-    for number in range(blob.last):
-        with database.write() as connection:
-            _write_chunk(connection, blob, number)
+    with staged_together(database) as blob_ids:
+        earlier = blobs.c.id.in_(blob_ids.copy())
+        if blob.last:
+            blob_ids.append(blob.id)
+        for number in range(blob.last):
+            with database.write() as connection:
+                _write_chunk(connection, blob, number)
+                if len(blob_ids) > 1:
+                    connection.execute(update(blobs).where(earlier).values(written_at=Now()))
     return blob
 
 
@@ -66,6 +92,15 @@ def sweep(database: Database, older_than_seconds: float) -> None:
     for blob_id in blob_ids:
         with database.write() as connection:
             connection.execute(delete(blobs).where(blobs.c.id == blob_id, *abandoned))
+
+
+def discard_abandoned(database: Database) -> None:
+    """Delete those that this process gave up. On a full disk, they cannot wait for a sweep."""
+    for blob_id in database.abandoned_blobs.copy():
+        with database.write() as connection:
+            # A commit may have gone through although its answer was lost.
+            connection.execute(delete(blobs).where(blobs.c.id == blob_id, ~blobs.c.published))
+        database.abandoned_blobs.discard(blob_id)
 
 
 def _write_chunk(connection: Connection, blob: Staged, number: int) -> None:

@@ -10,6 +10,9 @@ from sqlalchemy import Connection, Engine, Table, exc
 from foldwise.errors import Unavailable
 from foldwise.store.signals import Signals
 
+_READ_ONLY = "25006"
+"""What a PostgreSQL standby says in a failover, and a managed server whose disk is full."""
+
 
 class Database(ABC):
     """An open database. The caller owns each transaction, and keeps it short."""
@@ -17,9 +20,23 @@ class Database(ABC):
     is_shared: ClassVar[bool]
     """Whether other processes may be running jobs from it."""
 
-    def __init__(self, engine: Engine) -> None:
+    def __init__(self, engine: Engine, aside: Engine) -> None:
         self.engine = engine
+        self._aside = aside
         self.signals = Signals()
+        self.abandoned_blobs: set[str] = set()
+        """Those that this process began to write, and gave up."""
+
+    @property
+    def exists(self) -> bool:
+        """False if the first write is still to create it."""
+        return True
+
+    @contextmanager
+    def peek(self) -> Iterator[Connection]:
+        """As `read`, but it changes no byte, and does not queue behind other work."""
+        with _as_unavailable(), self._aside.connect() as connection:
+            yield connection
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
@@ -53,6 +70,18 @@ class Database(ABC):
         """Refuse an unfit database, and keep others from migrating until this transaction ends."""
 
     @abstractmethod
+    def own(self) -> None:
+        """Unless it `is_shared`, keep other services from it until it is closed."""
+
+    @abstractmethod
+    def settle(self) -> None:
+        """Make it fit to serve from, now that it is known to be ours."""
+
+    @abstractmethod
+    def shrink(self) -> bool:
+        """Give a little free space back to the file system. True if there is more to do."""
+
+    @abstractmethod
     def close(self) -> None: ...
 
     def __str__(self) -> str:
@@ -64,14 +93,20 @@ def announce(connection: Connection, topic: str) -> None:
     connection.info["topics"].append(topic)
 
 
+def outage() -> Unavailable:
+    return Unavailable(
+        "database_unavailable", "The database cannot be used at the moment. Try again shortly."
+    )
+
+
 @contextmanager
 def _as_unavailable() -> Iterator[None]:
     try:
         yield
     except (exc.DBAPIError, exc.TimeoutError) as error:
         is_outage = isinstance(error, exc.OperationalError | exc.InterfaceError | exc.TimeoutError)
-        if not is_outage and not getattr(error, "connection_invalidated", False):
+        is_cut_off = getattr(error, "connection_invalidated", False)
+        state = getattr(getattr(error, "orig", None), "sqlstate", None)
+        if not (is_outage or is_cut_off or state == _READ_ONLY):
             raise
-        raise Unavailable(
-            "database_unavailable", "The database cannot be used at the moment. Try again shortly."
-        ) from error
+        raise outage() from error

@@ -2,18 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.runtime.migration import MigrationContext
-from alembic.script import ScriptDirectory
 from sqlalchemy import exc, make_url
 
-import foldwise
 from foldwise.errors import Unavailable
+from foldwise.store import schema
 from foldwise.store.database import Database
 from foldwise.store.sqlite import Sqlite
+from foldwise.store.upkeep import run_upkeep
 
 
 @contextmanager
@@ -22,15 +18,43 @@ def open_database(url: str, stall_seconds: float = 30) -> Iterator[Database]:
 
     Where processes share it, a write that stands still for `stall_seconds` is rolled back.
     """
-    try:
-        with closing(_connect(url, stall_seconds)) as database:
-            _migrate(database)
+    with open_as_found(url, stall_seconds) as database:
+        database.own()
+        if schema.revision(database) != schema.newest():
+            schema.migrate(database)
+        database.settle()
+        with run_upkeep(database):
             yield database
-    except Unavailable as error:
-        if not isinstance(error.__cause__, exc.DBAPIError):
-            raise
-        # Only the operator sees this, so it may say what the driver said.
-        raise Unavailable(error.code, f"Cannot use {database}: {error.__cause__.orig}") from None
+
+
+@contextmanager
+def open_beside(url: str) -> Iterator[Database]:
+    """The database, whether or not a service is running on it. Only an empty one is migrated."""
+    with open_as_found(url) as database:
+        revision = schema.revision(database)
+        if revision is None:
+            schema.migrate(database)
+        elif revision != schema.newest():
+            raise Unavailable(
+                "database_too_old",
+                f"{database} has the schema of an earlier release. Run `foldwise migrate`, or "
+                "start this release's `foldwise serve`, first.",
+            )
+        yield database
+
+
+@contextmanager
+def open_as_found(url: str, stall_seconds: float = 30) -> Iterator[Database]:
+    """The database, of which nothing has been read, made or changed yet."""
+    with closing(_connect(url, stall_seconds)) as database:
+        try:
+            yield database
+        except Unavailable as error:
+            if error.__cause__ is None:
+                raise
+            # Only the operator sees this, so it may say what the driver said.
+            reason = " ".join(str(getattr(error.__cause__, "orig", error.__cause__)).split())
+            raise Unavailable(error.code, f"Cannot use {database}: {reason}") from None
 
 
 def _connect(text: str, stall_seconds: float) -> Database:
@@ -39,10 +63,7 @@ def _connect(text: str, stall_seconds: float) -> Database:
     except (exc.ArgumentError, ValueError):
         url = None
     if url and url.get_backend_name() == "sqlite":
-        try:
-            return Sqlite(url)
-        except OSError as error:
-            raise Unavailable("database_unavailable", f"Cannot use {url}: {error}") from None
+        return Sqlite(url)
     if url and url.get_backend_name() in ("postgresql", "postgres"):
         from foldwise.store.postgresql import Postgresql  # Its driver is slow to import.
 
@@ -52,29 +73,3 @@ def _connect(text: str, stall_seconds: float) -> Database:
         "FOLDWISE_DATABASE_URL must look like sqlite:///foldwise.db or "
         "postgresql://user:password@host/database.",
     )
-
-
-def _migrate(database: Database) -> None:
-    config = Config()
-    config.set_main_option("script_location", str(_migrations_folder()).replace("%", "%%"))
-    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
-    try:
-        with database.write() as connection:
-            database.prepare_migration(connection)
-            current = MigrationContext.configure(connection).get_current_revision()
-            if current is not None and current not in known:
-                raise Unavailable(
-                    "database_too_new",
-                    f"{database} has schema {current}, which Foldwise {foldwise.__version__} does "
-                    "not know. Upgrade Foldwise. The database was not changed.",
-                )
-            config.attributes["connection"] = connection
-            command.upgrade(config, "head")
-    except exc.DatabaseError as error:  # Such as a file that is not a database.
-        raise Unavailable("database_unavailable", str(error.orig)) from error
-
-
-def _migrations_folder() -> Path:
-    package = Path(foldwise.__file__).parent
-    in_wheel = package / "migrations"
-    return in_wheel if in_wheel.is_dir() else package.parents[1] / "migrations"

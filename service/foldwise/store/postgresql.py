@@ -1,21 +1,31 @@
 """PostgreSQL: any number of API and worker processes."""
 
 import logging
+import selectors
+import socket
 import threading
+import time
+import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager, suppress
+from typing import Any
 
 import psycopg
-from sqlalchemy import URL, Connection, Table, create_engine, func, select
+from psycopg.pq.abc import PGconn
+from sqlalchemy import URL, Connection, Table, create_engine, event, func, select
 
 from foldwise.errors import Unavailable
-from foldwise.store.database import Database
+from foldwise.store.database import Database, outage
 
 log = logging.getLogger(__name__)
 
 _CHANNEL = "foldwise"
 _SET_STALL_LIMIT = "SET LOCAL idle_in_transaction_session_timeout"
 SCHEMA_LOCK = int.from_bytes(b"foldwise", signed=True)
+
+SILENCE_SECONDS = 10
+"""A server that does not answer an empty query in this time counts as away."""
+_QUERIES_AT_ONCE = 14
 
 
 class Postgresql(Database):
@@ -24,7 +34,15 @@ class Postgresql(Database):
     def __init__(self, url: URL, stall_seconds: float) -> None:
         query = {"connect_timeout": "5", **url.query, "client_encoding": "utf8"}
         url = url.set(drivername="postgresql+psycopg", query=query)
-        super().__init__(create_engine(url, pool_pre_ping=True, hide_parameters=True))
+        options = {"max_overflow": 0, "pool_pre_ping": True, "hide_parameters": True}
+        engine = create_engine(url, pool_size=_QUERIES_AT_ONCE, pool_timeout=60, **options)
+        aside = create_engine(url, pool_size=1, **options)
+        super().__init__(engine, aside)
+        self._is_silent = False
+        self._connections: weakref.WeakSet[psycopg.Connection[Any]] = weakref.WeakSet()
+        for one in (engine, aside):
+            event.listen(one, "do_connect", self._refuse_while_silent)
+            event.listen(one, "connect", lambda made, _: self._connections.add(made))
         self._stall_ms = round(1000 * stall_seconds)
         self._closing = threading.Event()
         self._listener = threading.Thread(target=self._listen, name="listener", daemon=True)
@@ -56,20 +74,66 @@ class Postgresql(Database):
         connection.exec_driver_sql(f"{_SET_STALL_LIMIT} = 0")
         connection.execute(select(func.pg_advisory_xact_lock(SCHEMA_LOCK)))
 
+    def own(self) -> None:
+        """It is shared."""
+
+    def settle(self) -> None:
+        """Its settings are the operator's."""
+
+    def shrink(self) -> bool:
+        """Autovacuum does that."""
+        return False
+
     def close(self) -> None:
         self._closing.set()
         self._listener.join()
         self.engine.dispose()
+        self._aside.dispose()
 
     def _listen(self) -> None:
+        """Pass signals on, and notice a server that hangs, for which others would wait for ever."""
         arguments, options = self.engine.dialect.create_connect_args(self.engine.url)
         while not self._closing.is_set():
             try:
-                with psycopg.connect(*arguments, **options, autocommit=True) as connection:
-                    connection.execute(f"LISTEN {_CHANNEL}")
-                    while not self._closing.is_set():
-                        for notice in connection.notifies(timeout=0.2):
-                            self.signals.send(notice.payload)
-            except psycopg.Error as error:
+                with closing(psycopg.connect(*arguments, **options, autocommit=True)) as connection:
+                    self._is_silent = False
+                    self._relay(connection.pgconn)
+            except (psycopg.Error, TimeoutError) as error:
                 log.debug("Not listening, so polling: %s", error)
+                self._is_silent = isinstance(error, TimeoutError | psycopg.errors.ConnectionTimeout)
+                if self._is_silent:
+                    self._hang_up()
                 self._closing.wait(1)
+
+    def _relay(self, line: PGconn) -> None:
+        """Through libpq itself, since the driver cannot give up on a query."""
+        with selectors.DefaultSelector() as incoming:
+            incoming.register(line.socket, selectors.EVENT_READ)
+            line.send_query(f"LISTEN {_CHANNEL}".encode())
+            asked_at, is_answered = time.monotonic(), False
+            while not self._closing.is_set():
+                waited = time.monotonic() - asked_at  # Before looking, in case we were frozen.
+                if incoming.select(0.2):
+                    line.consume_input()
+                elif not is_answered and waited > SILENCE_SECONDS:
+                    raise TimeoutError("The server does not answer.")
+                while not is_answered and not line.is_busy():
+                    is_answered = line.get_result() is None
+                while notice := line.notifies():
+                    self.signals.send(notice.extra.decode())
+                if is_answered and waited > 1:
+                    line.send_query(b"")
+                    asked_at, is_answered = time.monotonic(), False
+
+    def _hang_up(self) -> None:
+        """Make every query that waits fail."""
+        for connection in list(self._connections):
+            with (
+                suppress(psycopg.Error, OSError),
+                socket.socket(fileno=socket.dup(connection.fileno())) as line,
+            ):
+                line.shutdown(socket.SHUT_RDWR)
+
+    def _refuse_while_silent(self, *_: object) -> None:
+        if self._is_silent:
+            raise outage() from TimeoutError("The server does not answer.")
