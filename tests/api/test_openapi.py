@@ -61,10 +61,12 @@ def test_every_example_works_as_it_stands(processes):
         if path.count("{") > len(ids):
             assert (method, path) == ("delete", "/v1/datasets/{dataset_id}")
             continue
+        needed = [one for one in parameters if one["in"] == "query" and one["required"]]
+        query = {one["name"]: one["schema"]["example"] for one in needed}
         bodies = list(example_bodies(operation))
         assert bool(bodies) == ("requestBody" in operation), path
         for body in bodies or [{}]:
-            response = client.request(method, path.format(**ids), **body)
+            response = client.request(method, path.format(**ids), params=query, **body)
             assert response.is_success, f"{method} {path}: {response.text}"
             if (method, path) == ("post", "/v1/jobs"):
                 assert ended(client, answer(response, 202))["status"] == "succeeded"
