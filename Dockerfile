@@ -2,7 +2,7 @@ FROM python:3.13-slim AS build
 RUN python -m venv /opt/foldwise
 WORKDIR /source
 COPY . .
-RUN /opt/foldwise/bin/pip install --no-cache-dir --constraint requirements.txt .
+RUN /opt/foldwise/bin/pip install --no-cache-dir --constraint requirements.txt ".[dask]"
 
 FROM python:3.13-slim
 # LightGBM needs OpenMP.

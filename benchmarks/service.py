@@ -66,13 +66,14 @@ class Service:
 
 
 @contextmanager
-def running_service(database_url: str | None = None) -> Iterator[Service]:
-    """`foldwise serve` on loopback, with a key required and otherwise its default settings."""
+def running_service(database_url: str | None = None, **settings: str) -> Iterator[Service]:
+    """`foldwise serve` on loopback, with a key required and defaults for all but `settings`."""
     with tempfile.TemporaryDirectory() as folder:
         key = secrets.token_urlsafe()
         environment = {name: value for name, value in os.environ.items() if "FOLDWISE" not in name}
         environment["FOLDWISE_DATABASE_URL"] = database_url or f"sqlite:///{folder}/bench.db"
         environment["FOLDWISE_API_KEY"] = key
+        environment |= {f"FOLDWISE_{name.upper()}": value for name, value in settings.items()}
         program = shutil.which("foldwise", path=Path(sys.executable).parent)
         with running_server([program, "serve", "--port", "0"], environment) as service:
             service.client.headers["Authorization"] = f"Bearer {key}"
