@@ -5,7 +5,8 @@ from typing import Any
 
 from benchmarks.data import DataSet
 from benchmarks.measure import Run, heading, row
-from benchmarks.training import EVALUATION
+
+EVALUATION = {"folds": 10, "duplicates": "split"}
 
 PAIRS = {
     "decision_tree": ("J48", "leaves"),

@@ -22,6 +22,7 @@ class Settings(BaseSettings, Limits):
     api_key: SecretStr | None = None
     dask_scheduler: str | None = None
     lease_seconds: float = Field(default=30, ge=1, le=86_400)
+    webhook_allow_hosts: str = ""
     job_slots: PositiveInt = 2
     threads: PositiveInt | None = None
     max_job_memory_mb: PositiveInt | None = None

@@ -13,7 +13,9 @@ ONCE = {"method": "holdout"}
 
 
 def public(name, target="class"):
-    return pl.read_csv(next(SHARED.glob(f"data/{name}.csv*")), infer_schema=False).rename({target: "y"})
+    return pl.read_csv(next(SHARED.glob(f"data/{name}.csv*")), infer_schema=False).rename(
+        {target: "y"}
+    )
 
 
 def severities(outcome):
@@ -69,7 +71,7 @@ IS_YES = pl.col("y") == "yes"
         pl.when(IS_YES & (ROW % 5 == 0)).then(pl.col("size")),
         pl.when(~IS_YES | (ROW % 4 > 0)).then(pl.col("colour")),
         pl.when(IS_YES).then(ROW * 1.7 + 5).otherwise(0),
-        pl.when(IS_YES != (ROW % 100 == 0)).then(pl.format("a{}", ROW % 3)).otherwise(pl.lit("b")),
+        pl.when((ROW % 100 == 0) != IS_YES).then(pl.format("a{}", ROW % 3)).otherwise(pl.lit("b")),
         IS_YES * 9 + pl.col("size"),
     ],
     ids=["being filled", "being empty", "an amount", "a code with errors", "a measurement"],

@@ -15,8 +15,8 @@ from foldwise.ml.learners import LEARNERS
 from foldwise.ml.learners.base import Shape
 from foldwise.ml.learners.neighbours import index
 from foldwise.ml.learners.neighbours.cells import pack_cells
-from foldwise.ml.preparation.features import RowLayout
 from foldwise.ml.learners.neighbours.knn import _tie_order
+from foldwise.ml.preparation.features import RowLayout
 from foldwise.ml.preparation.vectors import fit_vectoriser
 from foldwise.ml.structure.text import as_text
 from foldwise.ml.threads import ONE_THREAD

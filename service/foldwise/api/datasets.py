@@ -7,7 +7,7 @@ from fastapi import APIRouter, Query, Request, Response
 
 from foldwise.api.bodies import receive_file
 from foldwise.api.openapi import UPLOAD_BODY
-from foldwise.api.parameters import DatasetId, PageQuery, TheService
+from foldwise.api.parameters import DatasetId, IdempotencyKey, PageQuery, TheService
 from foldwise.api.problems import problems
 from foldwise.contract.base import Page
 from foldwise.contract.datasets import Dataset, UploadOptions
@@ -30,12 +30,18 @@ async def upload_dataset(
     request: Request,
     response: Response,
     service: TheService,
+    key: IdempotencyKey = None,
 ) -> Dataset:
     """Upload a table, as a multipart `file` or as the body. An ordinary file needs no option."""
     async with receive_file(request, service.settings) as upload:
         options = options.model_copy(update={"name": options.name or upload.name})
         dataset = await to_thread.run_sync(
-            datasets.upload, service, upload.path, options, limiter=request.app.state.file_readers
+            datasets.upload,
+            service,
+            upload.path,
+            options,
+            key,
+            limiter=request.app.state.file_readers,
         )
     response.headers["Location"] = f"/v1/datasets/{dataset.id}"
     return dataset

@@ -1,20 +1,24 @@
 """The job routes."""
 
-import asyncio
-from contextlib import suppress
+import math
+from collections.abc import AsyncIterator
+from contextlib import aclosing, suppress
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from fastapi.sse import EventSourceResponse, ServerSentEvent
 
 from foldwise.api.bodies import parse_json, receive_json
 from foldwise.api.job_examples import JOB_BODY
-from foldwise.api.parameters import JobId, PageQuery, TheService
+from foldwise.api.parameters import IdempotencyKey, JobId, PageQuery, TheService
 from foldwise.api.problems import problems
+from foldwise.api.watching import watch
 from foldwise.contract.base import Page
-from foldwise.contract.jobs import ACTIVE, Job, JobFilter, Waiting, read_request
+from foldwise.contract.jobs import ACTIVE, Job, JobFilter, JobState, Waiting, read_request
 from foldwise.contract.learners import LearnerInfo
-from foldwise.errors import Busy, Conflict, NotFound, TooLarge
+from foldwise.contract.webhooks import Delivery
+from foldwise.errors import Busy, Conflict, FoldwiseError, NotFound, TooLarge
 from foldwise.operations import jobs, learners
 from foldwise.operations.service import Service
 
@@ -23,6 +27,7 @@ router = APIRouter(tags=["jobs"])
 WaitQuery = Annotated[Waiting, Query()]
 
 POLL_SECONDS = 2.0
+PROGRESS_SECONDS = 0.25
 
 
 @router.get("/learners")
@@ -40,11 +45,15 @@ def list_learners(paging: PageQuery) -> Page[LearnerInfo]:
     openapi_extra=JOB_BODY,
 )
 async def submit_job(
-    waiting: WaitQuery, request: Request, response: Response, service: TheService
+    waiting: WaitQuery,
+    request: Request,
+    response: Response,
+    service: TheService,
+    key: IdempotencyKey = None,
 ) -> Job:
     """Train and evaluate a learner, sweep its params, or run another kind of job."""
     text = await receive_json(request, service.settings)
-    job = await run_in_threadpool(lambda: jobs.submit(service, read_request(parse_json(text))))
+    job = await run_in_threadpool(lambda: jobs.submit(service, read_request(parse_json(text)), key))
     if waiting.wait:
         job = await _wait_for(job.id, waiting.wait, request, service)
     response.status_code = 202 if job.status in ACTIVE else 200
@@ -67,6 +76,36 @@ async def get_job(job_id: JobId, waiting: WaitQuery, request: Request, service: 
     return job
 
 
+def _find(job_id: JobId, service: TheService) -> Job:
+    """A dependency, so that a refusal comes before the stream's 200."""
+    return jobs.get(service, job_id)
+
+
+@router.get(
+    "/jobs/{job_id}/events", response_class=EventSourceResponse, responses=problems(NotFound)
+)
+async def get_events(
+    found: Annotated[Job, Depends(_find)], request: Request, service: TheService
+) -> AsyncIterator[ServerSentEvent]:
+    """A `progress` event now and at each change, and last an `end` event with the whole job."""
+    told = None
+    with suppress(FoldwiseError):  # The stream just ends. Connecting again gives the reason.
+        async with aclosing(
+            watch(found.id, request, service, PROGRESS_SECONDS, math.inf)
+        ) as states:
+            async for job in states:
+                if (state := JobState(status=job.status, progress=job.progress)) != told:
+                    yield ServerSentEvent(event="progress", data=(told := state))
+                if job.status not in ACTIVE:
+                    yield ServerSentEvent(event="end", data=job)
+
+
+@router.get("/jobs/{job_id}/webhook", responses=problems(NotFound))
+def get_webhook(job_id: JobId, service: TheService) -> Delivery:
+    """Whether the job's webhook has been delivered, and if not, why."""
+    return jobs.delivery(service, job_id)
+
+
 @router.post("/jobs/{job_id}/cancel", responses=problems(NotFound))
 def cancel_job(job_id: JobId, service: TheService) -> Job:
     """Stop a job. One that has ended already is returned as it is."""
@@ -80,17 +119,7 @@ def delete_job(job_id: JobId, service: TheService) -> None:
 
 
 async def _wait_for(job_id: str, seconds: float, request: Request, service: Service) -> Job:
-    """The job, once it ends or the time is up. Waiting holds no thread and no connection."""
-    loop = asyncio.get_running_loop()
-    deadline = loop.time() + seconds
-    ended = asyncio.Event()
-    with service.database.signals.subscribe(job_id, lambda: loop.call_soon_threadsafe(ended.set)):
-        while True:
-            ended.clear()
-            job = await run_in_threadpool(jobs.get, service, job_id)
-            left = deadline - loop.time()
-            is_over = left <= 0 or request.app.state.is_stopping()
-            if job.status not in ACTIVE or is_over or await request.is_disconnected():
-                return job
-            with suppress(TimeoutError):
-                await asyncio.wait_for(ended.wait(), min(left, POLL_SECONDS))
+    """The job, once it ends or the time is up."""
+    async for job in watch(job_id, request, service, POLL_SECONDS, seconds):
+        latest = job
+    return latest

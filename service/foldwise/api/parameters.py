@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from fastapi import Depends, Path, Query, Request
+from fastapi import Depends, Header, Path, Query, Request
 
 from foldwise.api.predictor import Predictor
 from foldwise.contract.base import Paging
@@ -26,6 +26,15 @@ def _id(example: str, meaning: str) -> Any:
 
 TheService = Annotated[Service, Depends(_service)]
 ThePredictor = Annotated[Predictor, Depends(_predictor)]
+IdempotencyKey = Annotated[
+    str | None,
+    Header(
+        alias="Idempotency-Key",
+        min_length=1,
+        max_length=255,
+        description="Send a new random value with each request, and the same one to retry it.",
+    ),
+]
 PageQuery = Annotated[Paging, Query()]
 DatasetId = Annotated[str, _id(examples.DATASET_ID, "The built-in iris table")]
 JobId = Annotated[str, _id(examples.JOB_ID, "The newest train job on the built-in table")]

@@ -51,6 +51,16 @@ class Progress(Response):
         description="`queued`, `preparing`, `waiting_for_cluster`, `compiling`, `training`, "
         "`predicting`, `storing` or `finished`."
     )
+    seconds_left: float | None = Field(
+        default=None, description="At the pace so far. Null until there is a pace to go by."
+    )
+
+
+class JobState(Response):
+    """What a `progress` event holds."""
+
+    status: JobStatus
+    progress: Progress
 
 
 class JobError(Failure):

@@ -11,6 +11,7 @@ from foldwise.contract.learners import LearnerChoice
 from foldwise.contract.procedure import CalibrationMethod, Cost, Selection, Tuning, Weight
 from foldwise.contract.projection import Projection
 from foldwise.contract.results import MetricName
+from foldwise.contract.webhooks import Webhook
 
 
 class AnyJob(Request):
@@ -33,6 +34,7 @@ class AnyJob(Request):
     memory_limit_mb: int | None = Field(
         default=None, gt=0, lt=2**63, description="Default, and at most: the worker's limit."
     )
+    webhook: Webhook | None = None
 
     @property
     def shown_columns(self) -> list[str]:

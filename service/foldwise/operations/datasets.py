@@ -1,6 +1,7 @@
 """Uploading, reading and deleting datasets."""
 
 import functools
+import hashlib
 import json
 import tempfile
 from contextlib import suppress
@@ -20,6 +21,7 @@ from foldwise.ingest.table import Reading, Table, read_table
 from foldwise.ml.preparation.table import StoredTable
 from foldwise.operations import examples
 from foldwise.operations.exports import json_cells
+from foldwise.operations.idempotency import Stamp, once
 from foldwise.operations.model_cache import locate
 from foldwise.operations.service import Service
 from foldwise.store import blobs
@@ -39,8 +41,20 @@ class OpenDataset:
     table: StoredTable
 
 
-def upload(service: Service, path: Path, options: UploadOptions) -> Dataset:
+def upload(
+    service: Service, path: Path, options: UploadOptions, idempotency_key: str | None = None
+) -> Dataset:
     """Read a file and store it as a dataset."""
+
+    def describe() -> str:
+        with path.open("rb") as file:
+            return hashlib.file_digest(file, "sha256").hexdigest() + options.model_dump_json()
+
+    make = functools.partial(_store, service, path, options)
+    return once(service, datasets, idempotency_key, describe, make, _from_record)
+
+
+def _store(service: Service, path: Path, options: UploadOptions, stamp: Stamp) -> Dataset:
     like = None if options.like is None else _earlier_reading(service, options.like)
     table = read_table(path, options, service.settings, like)
     dataset = _describe(new_id("ds"), options.name or "upload", table)
@@ -52,6 +66,7 @@ def upload(service: Service, path: Path, options: UploadOptions) -> Dataset:
             blob_id=blobs.publish(connection, blob),
             description=dataset.model_dump_json(exclude=_FROM_RECORD, exclude_defaults=True),
             reading=table.reading.model_dump_json(),
+            **stamp,
         )
         created_at = connection.execute(statement.returning(datasets.c.created_at)).scalar_one()
     return dataset.model_copy(update={"created_at": as_time(created_at)})

@@ -1,6 +1,8 @@
 """Submitting, watching, cancelling and deleting jobs."""
 
 import json
+import time
+from functools import partial
 
 from sqlalchemy import Connection, delete, func, insert, select
 
@@ -17,24 +19,32 @@ from foldwise.contract.jobs import (
 )
 from foldwise.contract.limits import Limits
 from foldwise.contract.results import FINDINGS
-from foldwise.errors import Busy, Conflict, InvalidInput
+from foldwise.contract.webhooks import Delivery
+from foldwise.errors import Busy, Conflict, InvalidInput, NotFound
 from foldwise.ml.jobs.driver import plan_job
-from foldwise.operations import datasets, examples
+from foldwise.operations import datasets, examples, webhooks
+from foldwise.operations.idempotency import Stamp, once
 from foldwise.operations.service import Service
 from foldwise.operations.sources import open_sources, test_set_id
-from foldwise.store import blobs, queue
+from foldwise.store import blobs, outbox, queue
 from foldwise.store.clock import Now, as_time
 from foldwise.store.database import announce
 from foldwise.store.records import Record, find, new_id, newest_first
 from foldwise.store.signals import QUEUED
-from foldwise.store.tables import jobs, results
+from foldwise.store.tables import deliveries, jobs, results
 
 SUBMISSION_FINDINGS = "submission_findings"
 
 
-def submit(service: Service, request: JobRequest) -> Job:
+def submit(service: Service, request: JobRequest, idempotency_key: str | None = None) -> Job:
     """Check a request and queue it. Once this returns, the job survives a crash."""
+    make = partial(_queue, service, request)
+    return once(service, jobs, idempotency_key, request.model_dump_json, make, _from_record)
+
+
+def _queue(service: Service, request: JobRequest, stamp: Stamp) -> Job:
     limits = service.settings
+    secret = webhooks.accept(request.webhook, limits) if request.webhook else None
     plan = plan_job(_with_time_limit(request, limits), open_sources(service, request), limits)
     test_dataset_id = test_set_id(request)
     with service.database.write() as connection:
@@ -61,7 +71,9 @@ def submit(service: Service, request: JobRequest) -> Job:
             "request": plan.request.model_dump_json(),
         }
         statement = insert(jobs).values(created_at=Now()).returning(jobs)
-        record = connection.execute(statement, values).one()
+        record = connection.execute(statement, values | stamp).one()
+        if secret:
+            outbox.add(connection, record.id, secret)
         if plan.findings:
             document = FINDINGS.dump_json(plan.findings).decode()
             store_result(connection, record.id, SUBMISSION_FINDINGS, document)
@@ -79,6 +91,20 @@ def list_all(service: Service, wanted: JobFilter) -> Page[Job]:
     where = [jobs.c[name] == value for name, value in filters.items()]
     with service.database.read() as connection:
         return newest_first(connection, jobs, wanted, _from_record, where)
+
+
+def delivery(service: Service, job_id: str) -> Delivery:
+    with service.database.read() as connection:
+        is_own = deliveries.c.job_id == find_job(connection, job_id).id
+        record = connection.execute(select(deliveries).where(is_own)).first()
+    if record is None:
+        raise NotFound("webhook_not_found", "The job was submitted without a `webhook`.")
+    return Delivery(
+        status=record.status,
+        attempts=record.attempts,
+        next_attempt_at=as_time(record.due_at),
+        last_error=record.last_error,
+    )
 
 
 def cancel(service: Service, job_id: str) -> Job:
@@ -126,12 +152,15 @@ def _with_time_limit(request: JobRequest, limits: Limits) -> JobRequest:
 
 
 def _from_record(record: Record) -> Job:
+    left = record.expected_at and round(max(record.expected_at - time.time(), 0), 1)
     return Job(
         id=record.id,
         kind=record.kind,
         status=record.status,
         request=stored_request(record),
-        progress=Progress(done=record.done, total=record.total, stage=record.stage),
+        progress=Progress(
+            done=record.done, total=record.total, stage=record.stage, seconds_left=left
+        ),
         attempt=record.attempt,
         error=record.error and JobError.model_validate_json(record.error),
         model_id=record.model_id,

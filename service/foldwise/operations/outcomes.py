@@ -80,6 +80,7 @@ def _add_finished_job(
 ) -> None:
     """A job that ran as a part of another, which has just succeeded."""
     inherited = select(*jobs.c[(*_INHERITED, *_INHERITED_TIMES)]).where(jobs.c.id == parent_id)
+    request = request.model_copy(update={"webhook": None})  # That was the other's.
     values: dict[str, Any] = {
         "id": job_id,
         "kind": request.kind,

@@ -8,9 +8,10 @@ queued | running -> cancelled
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, and_, select, update
+from sqlalchemy import ColumnElement, Connection, Double, and_, case, func, select, update
 
 from foldwise.contract.jobs import ACTIVE, JobError, JobStatus
+from foldwise.store import outbox
 from foldwise.store.clock import Now
 from foldwise.store.database import announce
 from foldwise.store.records import Record
@@ -74,7 +75,15 @@ def renew(connection: Connection, lease: Lease, lease_seconds: float) -> bool:
 
 def report(connection: Connection, lease: Lease, done: int, stage: str) -> bool:
     """Record progress. False if the lease is no longer held."""
-    return bool(_change(connection, lease.is_held, done=done, stage=stage))
+    # The pace is that since the stage began, so time spent compiling or waiting is no part of it.
+    goes_on, steps = jobs.c.stage == stage, done - jobs.c.paced_done
+    left = (Now() - jobs.c.paced_at) / func.nullif(steps, 0, type_=Double) * (jobs.c.total - done)
+    pace = {
+        "paced_at": case((goes_on, jobs.c.paced_at), else_=Now()),
+        "paced_done": case((goes_on, jobs.c.paced_done), else_=done),
+        "expected_at": case((goes_on, Now() + left)),
+    }
+    return bool(_change(connection, lease.is_held, done=done, stage=stage, **pace))
 
 
 def succeed(connection: Connection, lease: Lease, **outcome: Any) -> bool:
@@ -105,7 +114,13 @@ def recover(connection: Connection, lost: ColumnElement[bool]) -> None:
 
 
 def _requeue(connection: Connection, guard: ColumnElement[bool], **values: Any) -> None:
-    values |= {"status": "queued", "stage": "queued", "done": 0}
+    values |= {
+        "status": "queued",
+        "stage": "queued",
+        "done": 0,
+        "paced_at": None,
+        "expected_at": None,
+    }
     if _change(connection, guard, started_at=None, lease_expires_at=None, **values):
         announce(connection, QUEUED)
 
@@ -113,8 +128,9 @@ def _requeue(connection: Connection, guard: ColumnElement[bool], **values: Any) 
 def _end(
     connection: Connection, guard: ColumnElement[bool], status: JobStatus, **values: Any
 ) -> bool:
-    values |= {"status": status, "stage": "finished"}
+    values |= {"status": status, "stage": "finished", "expected_at": None}
     ended = _change(connection, guard, finished_at=Now(), lease_expires_at=None, **values)
+    outbox.release(connection, ended)
     for job_id in ended:
         announce(connection, job_id)
     return bool(ended)

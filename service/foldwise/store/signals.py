@@ -6,6 +6,8 @@ from contextlib import contextmanager
 
 QUEUED = "queued"
 """The topic for new work. A job's id is the topic for its end."""
+DUE = "due"
+"""The topic for a webhook that is to be sent."""
 NAMES = "names"
 """The topic for an alias that has moved or gone, and for a deleted model."""
 

@@ -46,6 +46,14 @@ def _resource(name: str, *columns: Column[Any] | Index) -> Table:
     )
 
 
+def _made_once() -> list[Column[Any]]:
+    """Digests of the Idempotency-Key that a thing was made under, and of its request."""
+    return [
+        Column("idempotency_key", String, index=True, unique=True),
+        Column("fingerprint", String),
+    ]
+
+
 blobs = Table(
     "blobs",
     metadata,
@@ -68,6 +76,7 @@ datasets = _resource(
     Column("blob_id", ForeignKey(blobs.c.id), nullable=False, index=True),
     Column("description", Text, nullable=False),
     Column("reading", Text, nullable=False),
+    *_made_once(),
 )
 
 # Jobs and models outlive their datasets and each other, so those ids are not foreign keys.
@@ -90,6 +99,10 @@ jobs = _resource(
     Column("error", Text),
     Column("summary", Text),
     Column("request", Text, nullable=False),
+    *_made_once(),
+    Column("paced_at", Double),  # When the current stage was first reported,
+    Column("paced_done", BigInteger),  # and how much was done by then.
+    Column("expected_at", Double),
     Index("ix_jobs_status", "status", "position"),
     Index("ix_jobs_dataset_id", "dataset_id", "position"),
 )
@@ -100,6 +113,17 @@ results = Table(
     Column("job_id", ForeignKey(jobs.c.id, ondelete="CASCADE"), primary_key=True),
     Column("name", String, primary_key=True),
     Column("document", Text, nullable=False),
+)
+
+deliveries = Table(
+    "deliveries",
+    metadata,
+    Column("job_id", ForeignKey(jobs.c.id, ondelete="CASCADE"), primary_key=True),
+    Column("status", String, nullable=False),
+    Column("secret", Text),
+    Column("attempts", Integer, nullable=False),
+    Column("due_at", Double, index=True),
+    Column("last_error", Text),
 )
 
 models = _resource(

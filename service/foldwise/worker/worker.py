@@ -12,6 +12,7 @@ from foldwise.store.signals import QUEUED
 from foldwise.worker import machine
 from foldwise.worker.attempt import Attempt
 from foldwise.worker.children import Children
+from foldwise.worker.courier import deliver_webhooks
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +25,10 @@ ABANDONED_BLOB_SECONDS = 3600
 @contextmanager
 def run_worker(service: Service) -> Iterator[None]:
     """Work in the background during the block. At its end, running jobs go back in the queue."""
-    with closing(Children(machine.job_threads(service.settings))) as children:
+    with (
+        closing(Children(machine.job_threads(service.settings))) as children,
+        deliver_webhooks(service),
+    ):
         worker = _Worker(service, children)
         loops = [worker.keep_house] + [worker.fill_slot] * service.settings.job_slots
         threads = [threading.Thread(target=loop, name=loop.__name__) for loop in loops]

@@ -70,8 +70,7 @@ def _overfitting(table: FoldTable, interpolates: bool) -> Iterator[Finding]:
         yield Finding(
             code="overfitting",
             severity="info" if interpolates else "warning",
-            detail=f"F1 is {train:.3f} on the training rows and {test:.3f} on new "
-            f"ones. {advice}",
+            detail=f"F1 is {train:.3f} on the training rows and {test:.3f} on new ones. {advice}",
         )
 
 

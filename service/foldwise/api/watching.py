@@ -1,0 +1,32 @@
+"""Following a job until it ends. A watcher holds no thread and no connection."""
+
+import asyncio
+from collections.abc import AsyncGenerator
+from contextlib import suppress
+
+from fastapi import Request
+from fastapi.concurrency import run_in_threadpool
+
+from foldwise.contract.jobs import ACTIVE, Job
+from foldwise.operations import jobs
+from foldwise.operations.service import Service
+
+
+async def watch(
+    job_id: str, request: Request, service: Service, poll_seconds: float, seconds: float
+) -> AsyncGenerator[Job]:
+    """The job now, at every poll and at its end, until time is up or either side is leaving."""
+    loop = asyncio.get_running_loop()
+    deadline = loop.time() + seconds
+    ended = asyncio.Event()
+    with service.database.signals.subscribe(job_id, lambda: loop.call_soon_threadsafe(ended.set)):
+        while True:
+            ended.clear()
+            job = await run_in_threadpool(jobs.get, service, job_id)
+            yield job
+            left = deadline - loop.time()
+            is_over = left <= 0 or request.app.state.is_stopping()
+            if job.status not in ACTIVE or is_over or await request.is_disconnected():
+                return
+            with suppress(TimeoutError):
+                await asyncio.wait_for(ended.wait(), min(left, poll_seconds))
