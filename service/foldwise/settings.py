@@ -1,12 +1,14 @@
 """The `FOLDWISE_*` environment variables."""
 
 from importlib.util import find_spec
+from typing import Literal
 
 import platformdirs
-from pydantic import Field, PositiveInt, SecretStr, field_validator
+from pydantic import Field, PositiveInt, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from foldwise.contract.limits import Limits
+from foldwise.contract.validation import refusal
 
 
 def _default_database_url() -> str:
@@ -29,6 +31,13 @@ class Settings(BaseSettings, Limits):
     cache_mb: PositiveInt = 1024
     model_cache_mb: PositiveInt = 1024
     max_explained_rows: PositiveInt = 1_000
+    log_format: Literal["auto", "json", "text"] = "auto"
+    log_level: Literal["debug", "info", "warning", "error"] = "info"
+
+    @field_validator("log_format", "log_level", mode="before")
+    @classmethod
+    def _in_any_case(cls, word: object) -> object:
+        return word.lower() if isinstance(word, str) else word
 
     @field_validator("dask_scheduler")
     @classmethod
@@ -46,3 +55,11 @@ class Settings(BaseSettings, Limits):
         if key.isspace():
             raise ValueError("give a long random value")
         return key.strip()
+
+
+def read_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        faults = [{**one, "loc": [f"FOLDWISE_{one['loc'][0]}".upper()]} for one in error.errors()]
+        raise refusal(faults) from None

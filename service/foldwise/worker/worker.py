@@ -2,29 +2,46 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 
+from sqlalchemy import Connection, select
+
+from foldwise.contract.jobs import JobError
 from foldwise.errors import Unavailable
+from foldwise.operations.monitoring.logs import about_job, fields
+from foldwise.operations.monitoring.meters import JOB_SECONDS, JOB_WAIT_SECONDS
 from foldwise.operations.service import Service
 from foldwise.store import blobs, queue
+from foldwise.store.records import Record
 from foldwise.store.signals import QUEUED
+from foldwise.store.tables import jobs
 from foldwise.worker import machine
 from foldwise.worker.attempt import Attempt
 from foldwise.worker.children import Children
 from foldwise.worker.courier import deliver_webhooks
+from foldwise.worker.leases import Warden
+from foldwise.worker.patience import log_waiting, persist
 
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 2.0
 """Signals wake the slots at once. Polling is for when one is missed."""
 
-ABANDONED_BLOB_SECONDS = 3600
+ABANDONED_BLOB_LEASES = 10
+"""A blob that has not been written to for this many leases has lost its writer."""
+
+STOP_SIGNAL_SECONDS = 0.3
+"""A signal to stop that reaches a whole process group ends a child before its worker knows."""
 
 
 @contextmanager
-def run_worker(service: Service) -> Iterator[None]:
-    """Work in the background during the block. At its end, running jobs go back in the queue."""
+def run_worker(service: Service) -> Iterator[Callable[[], None]]:
+    """Work in the background during the block. At its end, running jobs go back in the queue.
+
+    It gives a function that starts to hand them back sooner.
+    """
     with (
         closing(Children(machine.job_threads(service.settings))) as children,
         deliver_webhooks(service),
@@ -36,7 +53,7 @@ def run_worker(service: Service) -> Iterator[None]:
             for thread in threads:
                 thread.start()
             try:
-                yield
+                yield worker.stop
             finally:
                 worker.stop()
                 for thread in threads:
@@ -51,6 +68,7 @@ class _Worker:
         self._stopping = threading.Event()
         self._wakeups = threading.Semaphore(0)
         self._attempts: set[Attempt] = set()
+        self._warden = Warden(self._database, self._lease_seconds)
 
     def wake(self) -> None:
         self._wakeups.release()
@@ -63,13 +81,15 @@ class _Worker:
 
     def fill_slot(self) -> None:
         while not self._stopping.is_set():
-            if not _survive(self._run_next):
+            if not self._survive(self._run_next):
                 self._wakeups.acquire(timeout=POLL_SECONDS)
 
     def keep_house(self) -> None:
-        while not self._stopping.wait(min(self._lease_seconds / 3, 5)):
-            _survive(self._renew_leases)
-            _survive(self._tidy)
+        while True:
+            has_renewed = self._survive(self._renew_leases)
+            self._survive(self._tidy)
+            if self._stopping.wait(min(self._lease_seconds / 3, 5 if has_renewed else 1)):
+                return
 
     def _run_next(self) -> bool:
         with self._database.read() as connection:
@@ -84,37 +104,72 @@ class _Worker:
         if self._stopping.is_set():
             attempt.interrupted.set()
         try:
-            attempt.run(self._children)
-        except Exception as error:
-            # Most often the child was killed. If even this write fails, the lease runs out.
-            log.warning("Attempt %d at %s was lost: %r", record.attempt, record.id, error)
-            with self._database.write() as connection:
-                queue.recover(connection, attempt.lease.is_held)
+            with about_job(record.id, record.attempt):
+                self._run(attempt, record)
         finally:
             self._attempts.discard(attempt)
         return True
 
-    def _renew_leases(self) -> None:
+    def _run(self, attempt: Attempt, record: Record) -> None:
+        started = time.monotonic()
+        log.info("Job started", extra=fields(kind=record.kind))
+        if record.attempt == 1:
+            JOB_WAIT_SECONDS.observe(record.started_at - record.created_at)
+        try:
+            attempt.run(self._children)
+        except Exception as error:
+            self._let_go(attempt, error)
+        with suppress(Unavailable), self._database.read() as connection:
+            _account(connection, record, time.monotonic() - started)
+
+    def _let_go(self, attempt: Attempt, error: Exception) -> None:
+        """Most often the child was killed. If this worker stops first, the lease runs out."""
+        is_blameless = isinstance(error, Unavailable) or self._stopping.wait(STOP_SIGNAL_SECONDS)
+        if not is_blameless:
+            is_expected = isinstance(error, EOFError | ConnectionError)
+            log.warning("The attempt was lost: %r", error, exc_info=None if is_expected else error)
+
+        def write() -> None:
+            with self._database.write() as connection:
+                if is_blameless:
+                    queue.hand_back(connection, attempt.lease)
+                else:
+                    queue.recover(connection, attempt.lease.is_held)
+
+        persist(self._database, write, self._stopping)
+
+    def _renew_leases(self) -> bool:
         for attempt in self._attempts.copy():
             with self._database.write() as connection:
                 if not queue.renew(connection, attempt.lease, self._lease_seconds):
                     attempt.interrupted.set()
+        return True
 
     def _tidy(self) -> None:
-        with self._database.read() as connection:
-            any_expired = queue.any_where(connection, queue.HAS_EXPIRED)
-        if any_expired:
-            with self._database.write() as connection:
-                queue.recover(connection, queue.HAS_EXPIRED)
-        blobs.sweep(self._database, ABANDONED_BLOB_SECONDS)
+        self._warden.make_round()
+        blobs.sweep(self._database, ABANDONED_BLOB_LEASES * self._lease_seconds)
+
+    def _survive(self, work: Callable[[], bool | None]) -> bool | None:
+        """No fault may end a worker's thread."""
+        try:
+            return work()
+        except Unavailable as error:
+            self._warden.doubt()
+            log_waiting(error)
+        except Exception:
+            log.exception("The worker met a fault, and goes on")
+        return None
 
 
-def _survive(work: Callable[[], bool | None]) -> bool | None:
-    """No fault may end a worker's thread."""
-    try:
-        return work()
-    except Unavailable as error:
-        log.warning("Waiting for the database: %s", getattr(error.__cause__, "orig", error))
-    except Exception:
-        log.exception("The worker met a fault, and goes on")
-    return None
+def _account(connection: Connection, claimed: Record, seconds: float) -> None:
+    """Count and log how an attempt left its job."""
+    query = select(jobs.c.status, jobs.c.attempt, jobs.c.error).where(jobs.c.id == claimed.id)
+    now = connection.execute(query).first()
+    status, code = "deleted", None
+    if now and now.attempt != claimed.attempt:
+        status = "queued"
+    elif now:
+        status, code = now.status, now.error and JobError.model_validate_json(now.error).code
+    JOB_SECONDS.labels(claimed.kind, status).observe(seconds)
+    details = fields(kind=claimed.kind, status=status, code=code, seconds=round(seconds, 3))
+    log.info("Job %s", "queued again" if status == "queued" else status, extra=details)
