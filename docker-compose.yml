@@ -16,6 +16,23 @@ x-database: &database
   FOLDWISE_DATABASE_URL: postgresql://foldwise@database/foldwise
   PGPASSWORD: ${POSTGRES_PASSWORD:?Set it to a long random value}
 
+# Dask runs any code for anyone who reaches it. So it has a network of its own, with no way in or
+# out, and is given no secret. See docs/cluster.md.
+x-dask: &dask
+  build: .
+  init: true
+  restart: unless-stopped
+  profiles: [dask]
+  networks: [dask]
+  healthcheck:
+    test:
+      - CMD
+      - python
+      - -c
+      - import httpx; httpx.get('http://127.0.0.1:8787/health', trust_env=False).raise_for_status()
+    interval: 10s
+    start_period: 60s
+
 services:
   database:
     image: postgres:17
@@ -51,7 +68,10 @@ services:
   worker:
     <<: *foldwise
     command: [foldwise, worker]
-    environment: *database
+    environment:
+      <<: *database
+      FOLDWISE_DASK_SCHEDULER: ${FOLDWISE_DASK_SCHEDULER:-}
+    networks: [default, dask]
     volumes:
       - compiled:/var/cache/foldwise
     healthcheck:
@@ -63,6 +83,22 @@ services:
         - import os, psycopg; psycopg.connect(os.environ['FOLDWISE_DATABASE_URL']).close()
       interval: 10s
       start_period: 60s
+
+  dask-scheduler:
+    <<: *dask
+    command:
+      [dask, scheduler, --host, dask-scheduler, --port, "8786", --no-dashboard, --dashboard-address, "127.0.0.1:8787"]
+
+  dask-worker:
+    <<: *dask
+    command:
+      [dask, worker, "tcp://dask-scheduler:8786", --no-dashboard, --dashboard-address, "127.0.0.1:8787"]
+    volumes:
+      - compiled:/var/cache/foldwise
+
+networks:
+  dask:
+    internal: true
 
 volumes:
   compiled:

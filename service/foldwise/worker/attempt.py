@@ -1,5 +1,6 @@
 """One attempt at one job: hand it to a child, watch over it, and record how it ended."""
 
+import logging
 import threading
 import time
 from contextlib import suppress
@@ -14,10 +15,12 @@ from foldwise.operations.sources import open_sources
 from foldwise.store import blobs, queue
 from foldwise.store.queue import Lease
 from foldwise.store.records import Record
-from foldwise.worker.child import Task, Update
-from foldwise.worker.children import Child, Children
+from foldwise.worker.child import WAITING, Task, Update
+from foldwise.worker.children import WATCH_SECONDS, Child, Children
+from foldwise.worker.failures import past_memory, past_time
 
-WATCH_SECONDS = 0.05
+log = logging.getLogger(__name__)
+
 REPORT_SECONDS = 0.25
 """Progress is a durable write, so a job that is quicker than this makes none."""
 
@@ -52,7 +55,7 @@ class Attempt:
 
     def _hand_over(self, request: JobRequest, children: Children) -> Outcome | JobError | None:
         try:
-            task = Task(request, open_sources(self._service, request))
+            sources = open_sources(self._service, request)
         except NotFound as error:
             if error.code != "model_not_found":
                 raise
@@ -60,6 +63,7 @@ class Attempt:
                 code="model_deleted",
                 detail=f"A model was deleted while the job waited. {error.detail}",
             )
+        task = Task(request, sources, self._service.settings.dask_scheduler)
         child = children.take()
         result = None
         try:
@@ -71,16 +75,25 @@ class Attempt:
     def _watch(self, child: Child, task: Task) -> Outcome | JobError | None:
         """The child's answer, or the limit that it broke, or None if interrupted."""
         child.pipe.send(task)
-        started = reported_at = time.monotonic()
+        seconds, now = 0.0, time.monotonic()
+        reported_at, reason = now, None
         latest = reported = None
         while not self.interrupted.is_set():
+            is_waiting = latest is not None and latest.stage == WAITING
             if child.pipe.poll(WATCH_SECONDS):
                 message: Update | Outcome | JobError = child.pipe.recv()
                 if not isinstance(message, Update):
                     return message
-                latest = message
-            now = time.monotonic()
-            if broken := self._broken_limit(task.request, now - started, child.memory_mb):
+                if message.reason and message.reason != reason:
+                    log.warning(
+                        "%s is waiting for the cluster: %s", self.lease.job_id, message.reason
+                    )
+                latest, reason = message, message.reason
+            before, now = now, time.monotonic()
+            seconds += (
+                0 if is_waiting else now - before
+            )  # An absent cluster is not the job's fault.
+            if broken := self._broken_limit(task.request, seconds, child.memory_mb):
                 return broken
             if latest and latest != reported and now - reported_at > REPORT_SECONDS:
                 self._report(latest)
@@ -88,22 +101,12 @@ class Attempt:
         return None
 
     def _broken_limit(self, request: JobRequest, seconds: float, used_mb: float) -> JobError | None:
-        if request.time_limit_seconds and seconds > request.time_limit_seconds:
-            return JobError(
-                code="time_limit",
-                detail=f"The job ran past its limit of {request.time_limit_seconds:g} seconds. "
-                "Make it smaller, or raise `time_limit_seconds` (up to FOLDWISE_MAX_JOB_SECONDS).",
-            )
-        allowed_mb = min(request.memory_limit_mb or self._max_memory_mb, self._max_memory_mb)
-        if used_mb > allowed_mb:
-            return JobError(
-                code="memory_limit",
-                detail=f"The job's process grew past its limit of {allowed_mb:,} MB. Make the job "
-                "smaller, or raise `memory_limit_mb` (at most FOLDWISE_MAX_JOB_MEMORY_MB).",
-            )
-        return None
+        return past_time(seconds, request.time_limit_seconds) or past_memory(
+            used_mb, request.memory_limit_mb, self._max_memory_mb
+        )
 
     def _report(self, update: Update) -> None:
+        done = min(update.done, self._record.total)  # A lost Dask worker's steps are done again.
         with suppress(Unavailable), self._service.database.write() as connection:
-            if not queue.report(connection, self.lease, update.done, update.stage):
+            if not queue.report(connection, self.lease, done, update.stage):
                 self.interrupted.set()

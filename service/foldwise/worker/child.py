@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 NICENESS = 4
 """Enough for requests to come first. At 10, a busy machine leaves a job a tenth of a core."""
 
+TRAINING, COMPILING, WAITING = "training", "compiling", "waiting_for_cluster"
+
 
 @dataclass(frozen=True)
 class Task:
@@ -26,6 +28,7 @@ class Task:
 
     request: "JobRequest"
     sources: "Sources"
+    dask_scheduler: str | None = None
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,7 @@ class Update:
 
     done: int
     stage: str
+    reason: str | None = None  # For the log: why it waits.
 
 
 def main(pipe: Connection, n_threads: int) -> None:
@@ -48,7 +52,7 @@ def main(pipe: Connection, n_threads: int) -> None:
 
     from foldwise.worker.running import Runner
 
-    runner = Runner(pipe.send, n_threads)
+    runner = Runner(pipe, n_threads)
     with suppress(EOFError, ConnectionError):
         while True:
             runner.run(pipe.recv())

@@ -7,6 +7,9 @@ import psutil
 
 from foldwise.worker import child
 
+WATCH_SECONDS = 0.05
+"""Between a supervisor's looks at its child."""
+
 BLOATED_MB = 1024
 """A child that keeps this much after a job is replaced, to give the memory back."""
 
@@ -33,8 +36,12 @@ class Child:
         except psutil.Error:
             return 0
 
-    def kill(self) -> None:
+    def stop(self) -> None:
+        """End the process, but leave the pipe to whoever may be writing to it."""
         self._process.kill()
+
+    def kill(self) -> None:
+        self.stop()
         self._process.join()
         self.pipe.close()
 

@@ -16,8 +16,9 @@ def job_threads(settings: Settings) -> int:
     return settings.threads or int(joblib.cpu_count())
 
 
-def job_memory_mb(settings: Settings) -> int:
-    total = psutil.virtual_memory().total
+def job_memory_mb(settings: Settings, total: int | None = None) -> int:
+    """`total` is the bytes to share out, where that is not the whole machine."""
+    total = total or psutil.virtual_memory().total
     for path in _CGROUP_LIMITS:
         with suppress(OSError, ValueError):  # No such file, or "max".
             total = min(total, int(Path(path).read_text()))

@@ -1,74 +1,60 @@
 """Inside the child: from a task to its outcome, with progress on the way."""
 
-import logging
 import threading
-import time
-from collections.abc import Callable
+from contextlib import closing
+from multiprocessing.connection import Connection
 
 from threadpoolctl import threadpool_limits
 
 from foldwise.contract.jobs import JobError
-from foldwise.errors import FoldwiseError
 from foldwise.ml.compiled.jit import load_compiler, watch_compiling
 from foldwise.ml.jobs.driver import run_job
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.threads import Threads
-from foldwise.worker.child import Task, Update
-
-log = logging.getLogger(__name__)
-
-QUIET_SECONDS = 0.05
-"""Between reports of progress. A step can be far quicker than its report."""
+from foldwise.worker.child import TRAINING, Task
+from foldwise.worker.failures import describe
+from foldwise.worker.progress import Progress
+from foldwise.worker.remote.crew import DaskCrew
+from foldwise.worker.remote.guest import Guest
+from foldwise.worker.remote.messages import Visit
 
 
 class Runner:
-    """Runs one task at a time, and sends what there is to say about it."""
+    """Works on one job at a time, and sends what there is to say about it."""
 
-    def __init__(self, send: Callable[[Update | Outcome | JobError], None], n_threads: int) -> None:
-        self._send = send
+    def __init__(self, pipe: Connection, n_threads: int) -> None:
+        self._pipe = pipe
         self._threads = Threads(n_threads)
         self._lock = threading.Lock()
-        self._done = 0
-        self._stage = "training"
-        self._quiet_until = 0.0
         load_compiler()
         threadpool_limits(1)  # Folds fill the cores already.
 
-    def run(self, task: Task) -> None:
-        self._done = 0
-        self._stage = "predicting" if task.sources.models else "training"
-        result: Outcome | JobError
+    def run(self, task: Task | Visit) -> None:
+        if isinstance(task, Task):
+            self._send(self._run_job(task))
+        else:
+            self._visit(task)
+            self._send(None)  # The rows are freed, and the child can be used again.
+
+    def _run_job(self, task: Task) -> Outcome | JobError:
+        progress = Progress(self._send, "predicting" if task.sources.models else TRAINING)
+        job = task.request, task.sources, self._threads, progress.advance
         try:
-            with watch_compiling(self._on_compiling):
-                self._advance(0, self._stage)
-                result = run_job(task.request, task.sources, self._threads, self._on_steps)
-        except FoldwiseError as error:
-            result = JobError(code=error.code, detail=error.detail)
-        except MemoryError:
-            result = JobError(
-                code="memory_limit",
-                detail="The job asked for more memory than the machine has. Use a smaller model.",
-            )
+            with watch_compiling(progress.on_compiling):
+                if task.dask_scheduler is None:
+                    return run_job(*job)
+                with closing(DaskCrew(task.dask_scheduler, task, progress)) as crew:
+                    return run_job(*job, crew)
         except Exception as error:
-            log.exception("A job failed")
-            result = JobError(
-                code="internal_error",
-                detail=f"The job met a fault in Foldwise ({type(error).__name__}). The service's "
-                "log has the details; please report it.",
-            )
+            return describe(error)
+
+    def _visit(self, visit: Visit) -> None:
+        """On a Dask worker: answer a job's batches until told that there are no more."""
+        progress = Progress(self._send, TRAINING)
+        with watch_compiling(progress.on_compiling):
+            guest = Guest(visit, self._threads, progress.advance)
+            guest.answer_all(iter(self._pipe.recv, None), self._send)
+
+    def _send(self, message: object) -> None:
         with self._lock:
-            self._send(result)
-
-    def _on_steps(self, n_steps: int) -> None:
-        self._advance(n_steps, self._stage)
-
-    def _on_compiling(self, is_compiling: bool) -> None:
-        self._advance(0, "compiling" if is_compiling else self._stage)
-
-    def _advance(self, n_steps: int, stage: str) -> None:
-        with self._lock:
-            is_news = not self._done or not n_steps or time.monotonic() > self._quiet_until
-            self._done += n_steps
-            if is_news:
-                self._quiet_until = time.monotonic() + QUIET_SECONDS
-                self._send(Update(self._done, stage))
+            self._pipe.send(message)

@@ -72,4 +72,5 @@ def local_crew(
     def carry_out(task: FoldTask[Result]) -> None:
         take(task(bench))
 
-    bench.threads.map(lambda work: work(), [*(partial(carry_out, one) for one in tasks), *beside])
+    works: list[Callable[[], None]] = [*(partial(carry_out, task) for task in tasks), *beside]
+    bench.threads.map(lambda work: work(), works)
