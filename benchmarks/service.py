@@ -86,7 +86,8 @@ def running_server(command: list[Any], environment: dict[str, str]) -> Iterator[
     with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as process:
         try:
             url = _announced_url(process.stderr)
-            threading.Thread(target=sys.stderr.writelines, args=[process.stderr]).start()
+            notable = (line for line in process.stderr if '"level": "info"' not in line)
+            threading.Thread(target=sys.stderr.writelines, args=[notable]).start()
             with httpx.Client(base_url=url, timeout=None, trust_env=False) as client:
                 yield Service(client, process.pid)
         finally:

@@ -108,7 +108,7 @@ def test_swagger_ui_trains_and_predicts_with_no_other_host(on_sqlite, page):
             route.abort()
 
     page.route("**/*", keep_local)
-    page.goto(url)
+    page.goto(str(client.base_url.join("/docs")))
     assert try_it_out(page, "submit_job")["status"] == "succeeded"
     assert len(try_it_out(page, "get_confusion_matrix")["counts"]) == 3
     assert try_it_out(page, "predict_rows")["predictions"] == ["setosa"]

@@ -6,7 +6,6 @@ from typing import Any, cast
 
 from anyio import CapacityLimiter
 from fastapi import FastAPI
-from fastapi.responses import RedirectResponse
 from fastapi_offline import FastAPIOffline
 from starlette.types import ASGIApp
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
@@ -20,10 +19,12 @@ from foldwise.api import (
     jobs,
     models,
     openapi,
+    pages,
     placements,
     results,
 )
 from foldwise.api.guard import Guard
+from foldwise.api.observer import Observer
 from foldwise.api.predictor import Predictor
 from foldwise.api.problems import answer_errors_with_problems, problems
 from foldwise.api.shortcut import PredictShortcut
@@ -34,9 +35,15 @@ FILES_READ_AT_ONCE = 4
 """Reading takes several times a file's size in memory, so further uploads wait on disk."""
 
 
-def create_app(service: Service, is_stopping: Callable[[], bool]) -> ASGIApp:
-    """Calls that wait for a job answer early once `is_stopping`."""
-    app = _routes()
+def create_app(service: Service, is_stopping: Callable[[], bool], with_api: bool = True) -> ASGIApp:
+    """Calls that wait for a job answer early once `is_stopping`.
+
+    Without the API, as for a worker, there are only the routes for health and metrics.
+    """
+    app = _routes() if with_api else FastAPI(openapi_url=None)
+    if not with_api:
+        app.include_router(health.router)
+    app.state.vitals = health.Vitals(service)
     app.state.service = service
     app.state.is_stopping = is_stopping
     app.state.file_readers = CapacityLimiter(FILES_READ_AT_ONCE)
@@ -45,8 +52,8 @@ def create_app(service: Service, is_stopping: Callable[[], bool]) -> ASGIApp:
     # Around FastAPI and not within, as its own middleware costs as much as predicting a row.
     proxies = os.environ.get("FORWARDED_ALLOW_IPS", "127.0.0.1")
     routed: Any = ProxyHeadersMiddleware(cast(Any, app), proxies)
-    shortcut = PredictShortcut(routed, app.state.predictor)
-    return Guard(shortcut, service.settings.api_key)
+    shortcut = PredictShortcut(routed, app.state.predictor) if with_api else routed
+    return Observer(Guard(shortcut, service.settings.api_key), app.state.vitals.requests)
 
 
 def openapi_document() -> openapi.Document:
@@ -64,11 +71,11 @@ def _routes() -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
     )
     common = problems(Unauthorized, Forbidden, InvalidInput, Unavailable)
-    for module in (datasets, jobs, results, placements, models, aliases):
+    for module in (datasets, jobs, results, placements, pages, models, aliases):
         app.include_router(module.router, prefix="/v1", responses=common)
     app.include_router(inference.router)
     app.include_router(health.router)
-    app.add_route("/", lambda _request: RedirectResponse("docs"), include_in_schema=False)
+    app.include_router(pages.public)
     generate = app.openapi
     app.openapi = lambda: openapi.complete(generate())  # type: ignore[method-assign]
     return app

@@ -7,6 +7,7 @@ from fastapi import Response
 _MEDIA_TYPES = {
     "csv": "text/csv",
     "dot": "text/vnd.graphviz",
+    "html": "text/html",
     "json": "application/json",
     "text": "text/plain",
     "parquet": "application/vnd.apache.parquet",

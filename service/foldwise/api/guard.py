@@ -15,6 +15,7 @@ Headers = dict[bytes, bytes]
 
 _PUBLIC = re.compile(
     r"/|(/v2)?/health/(live|ready)|/docs|/openapi\.json|/static-offline-docs/[\w.-]+"
+    r"|/console/([\w-]+/)?[\w-]+\.\w+"
 )
 _HOST_AND_PORT = re.compile(r"(?:\[([0-9a-fA-F:]+)\]|([\w.-]+))(?::\d+)?")
 _SAFE_METHODS = ("GET", "HEAD", "OPTIONS")

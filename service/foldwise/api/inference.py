@@ -11,8 +11,9 @@ import foldwise
 from foldwise.api import tensors
 from foldwise.api.answers import listed, to_json
 from foldwise.api.bodies import receive_json
+from foldwise.api.health import TheVitals
 from foldwise.api.openapi import INFER_BODY
-from foldwise.api.parameters import ModelId, ModelVersion, ThePredictor, TheService
+from foldwise.api.parameters import ModelId, ModelVersion, ThePredictor
 from foldwise.api.tables import SHORT_BYTES
 from foldwise.contract.inference import (
     InferenceError,
@@ -66,9 +67,9 @@ async def get_server_live() -> ServerLive:
 
 
 @router.get("/health/ready")
-def get_server_ready(service: TheService) -> ServerReady:
+async def get_server_ready(vitals: TheVitals) -> ServerReady:
     """Whether the process can reach its database."""
-    service.check_database()
+    await vitals.database.ask()
     return ServerReady()
 
 

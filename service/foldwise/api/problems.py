@@ -47,7 +47,7 @@ def problems(*kinds: type[errors.FoldwiseError]) -> dict[int | str, dict[str, An
 
 def refuse(error: errors.FoldwiseError) -> Response:
     if isinstance(error, errors.Unavailable):
-        log.warning("Answering 503: %s", getattr(error.__cause__, "orig", error))
+        log.warning("Answering 503: %s", getattr(error.__cause__, "orig", error.__cause__ or error))
     status = next(_STATUS[kind] for kind in type(error).__mro__ if kind in _STATUS)
     return _Refusal(status, error.code, error.detail, _HEADERS.get(status))
 

@@ -12,6 +12,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from foldwise.api.bodies import check_size
+from foldwise.api.observer import TEMPLATE
 from foldwise.api.predictor import Predictor
 from foldwise.api.problems import apologise, refuse
 from foldwise.contract.models import PredictOptions
@@ -33,6 +34,7 @@ class PredictShortcut:
         options = is_json and b"content-length" in headers and _options(scope["query_string"])
         if not path or not options:
             return await self._app(scope, receive, send)
+        scope[TEMPLATE] = "/v1/models/{model_id}/predict"
         predictor = self._predictor
         try:
             check_size(int(headers[b"content-length"]), predictor.settings, "max_json_bytes")

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from foldwise.cli import maintenance
 from foldwise.errors import FoldwiseError, Unavailable
 
 app = typer.Typer(
@@ -35,11 +36,20 @@ def serve(
 
 
 @app.command()
-def worker() -> None:
+def worker(
+    host: Annotated[str, typer.Option(help="Where `--port` listens.")] = HOST,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="Serve health and metrics here.")
+    ] = None,
+) -> None:
     """Run one more worker, for PostgreSQL."""
     from foldwise.cli import serving
 
-    serving.work(serving.read_settings())
+    settings = serving.read_settings()
+    if port is None:
+        return serving.work(settings)
+    with serving.listen(settings, host, port) as listener:
+        return serving.serve(settings, listener, with_worker=True, with_api=False)
 
 
 @app.command()
@@ -63,14 +73,8 @@ def demo(
         serving.serve(settings, listener, with_worker=True, beside=partial(run_demo, settings))
 
 
-@app.command()
-def migrate() -> None:
-    """Create the database's tables, or bring them up to date."""
-    from foldwise.cli.serving import read_settings
-    from foldwise.store.opening import open_database
-
-    with open_database(read_settings().database_url) as database:
-        print(f"{database} is up to date.")
+app.command()(maintenance.migrate)
+app.command()(maintenance.backup)
 
 
 def main() -> None:

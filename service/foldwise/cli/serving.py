@@ -12,25 +12,17 @@ from collections.abc import Callable
 from contextlib import nullcontext
 
 import uvicorn
-from pydantic import ValidationError
 
 from foldwise.api.app import create_app
 from foldwise.api.guard import is_loopback
-from foldwise.contract.validation import refusal
 from foldwise.errors import InvalidInput, Unavailable
+from foldwise.operations.monitoring.logs import start_logging
 from foldwise.operations.service import open_service
 from foldwise.settings import Settings
+from foldwise.settings import read_settings as read_settings
 from foldwise.worker.worker import run_worker
 
-log = logging.getLogger("foldwise")
-
-
-def read_settings() -> Settings:
-    try:
-        return Settings()
-    except ValidationError as error:
-        faults = [{**one, "loc": [f"FOLDWISE_{one['loc'][0]}".upper()]} for one in error.errors()]
-        raise refusal(faults) from None
+log = logging.getLogger("foldwise.start")
 
 
 def listen(settings: Settings, host: str, port: int) -> socket.socket:
@@ -59,13 +51,21 @@ def serve(
     listener: socket.socket,
     with_worker: bool,
     beside: Callable[[str], None] | None = None,
+    with_api: bool = True,
 ) -> None:
-    """Serve until interrupted. `beside` runs on a thread meanwhile, and is given the URL."""
-    _prepare_process()
-    with open_service(settings) as service, run_worker(service) if with_worker else nullcontext():
-        app = create_app(service, is_stopping=lambda: server.should_exit)
+    """Serve until interrupted. `beside` runs on a thread meanwhile, and is given the URL.
+
+    Without the API, only health and metrics are served.
+    """
+    _prepare_process(settings)
+    with (
+        open_service(settings) as service,
+        run_worker(service) if with_worker else nullcontext() as stop_worker,
+    ):
+        app = create_app(service, lambda: server.should_exit, with_api)
         config = uvicorn.Config(
             app,
+            log_config=None,
             log_level="warning",
             access_log=False,
             proxy_headers=False,  # The app reads them, where they matter.
@@ -75,10 +75,14 @@ def serve(
             timeout_keep_alive=75,
             timeout_graceful_shutdown=8,
         )
-        server: uvicorn.Server = uvicorn.Server(config)
+        server: uvicorn.Server = _Server(config, stop_worker)
         url = _url(listener)
         log.info("Database: %s", service.database)
-        log.info("Serving on %s (try it at %s/docs)", url, url)
+        if with_api:
+            log.info("Serving on %s (the console; the API is at %s/docs)", url, url)
+        else:
+            log.info("Serving on %s (health and metrics only)", url)
+            _announce_work(settings)
         if beside:
             threading.Thread(target=beside, args=(url,), daemon=True).start()
         _favour_short_requests()
@@ -87,12 +91,29 @@ def serve(
 
 def work(settings: Settings) -> None:
     """Run jobs until interrupted."""
-    _prepare_process()
+    _prepare_process(settings)
     with open_service(settings) as service, run_worker(service):
         log.info("Database: %s", service.database)
-        log.info("Working, on up to %d jobs at once", settings.job_slots)
+        _announce_work(settings)
         while not threading.Event().wait(1):  # On Windows only a timed wait can be interrupted.
             pass
+
+
+class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, stop_worker: Callable[[], None] | None) -> None:
+        super().__init__(config)
+        self._stop_worker = stop_worker
+
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Jobs go back first: whoever stops the process may not wait for requests to finish."""
+        log.info("Stopping")
+        if self._stop_worker:
+            self._stop_worker()
+        await super().shutdown(sockets)
+
+
+def _announce_work(settings: Settings) -> None:
+    log.info("Working, on up to %d jobs at once", settings.job_slots)
 
 
 def _url(listener: socket.socket) -> str:
@@ -108,11 +129,8 @@ def _favour_short_requests() -> None:
     sys.setswitchinterval(0.001)
 
 
-def _prepare_process() -> None:
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    log.setLevel(logging.INFO)
-    # The form parser logs what it also raises, and the client is told of that.
-    logging.getLogger("python_multipart").setLevel(logging.CRITICAL)
+def _prepare_process(settings: Settings) -> None:
+    start_logging(settings)
     # Leaving by an exception lets running jobs be handed back. Uvicorn passes the signal on.
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, lambda *_: sys.exit(0))

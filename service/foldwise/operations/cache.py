@@ -22,6 +22,10 @@ class Cache:
         self._loading: dict[str, Future[Any]] = {}
         self._lock = threading.Lock()
 
+    @property
+    def n_bytes(self) -> int:
+        return self._bytes
+
     def peek(self, key: str) -> Any:
         """The value for `key`, or None. This never waits for a load."""
         with self._lock:

@@ -49,6 +49,10 @@ class ModelCache:
         self.era = 0
         """Rises whenever a name may have changed its meaning."""
 
+    @property
+    def n_bytes(self) -> int:
+        return self._models.n_bytes
+
     def at_hand(self, name: str) -> Loaded | None:
         """The model, if it can be had with no query and no wait."""
         model_id = self._ids.get(name)

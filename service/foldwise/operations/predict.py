@@ -14,6 +14,7 @@ from foldwise.ml.decision import Decision
 from foldwise.ml.model import Model
 from foldwise.ml.preparation.frames import BadRows, find_columns
 from foldwise.operations.loaded import Loaded
+from foldwise.operations.monitoring.meters import PREDICTED_ROWS
 from foldwise.settings import Settings
 
 Table = list[dict[str, Any]] | dict[str, Any]
@@ -63,6 +64,7 @@ def from_table(model: Model, table: Table, options: CallOptions, settings: Setti
         answer.explanations = _explain(model, values, decision, settings)
     if bad_rows is not None:
         answer.errors = [bad_rows[row] for row in sorted(bad_rows)]
+    PREDICTED_ROWS.inc(len(labels))
     return answer
 
 

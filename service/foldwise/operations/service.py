@@ -23,7 +23,7 @@ class Service:
 
     def check_database(self) -> None:
         """Raises `Unavailable` if it cannot be read."""
-        with self.database.read() as connection:
+        with self.database.peek() as connection:
             queue.any_where(connection, queue.IS_QUEUED)
 
 

@@ -18,6 +18,7 @@ from foldwise.store.records import Record
 from foldwise.worker.child import WAITING, Task, Update
 from foldwise.worker.children import WATCH_SECONDS, Child, Children
 from foldwise.worker.failures import past_memory, past_time
+from foldwise.worker.patience import persist
 
 log = logging.getLogger(__name__)
 
@@ -42,12 +43,15 @@ class Attempt:
         with database.signals.subscribe(self.lease.job_id, self.interrupted.set):
             request = stored_request(self._record)
             result = self._hand_over(request, children)
+        persist(database, lambda: self._store(request, result), self.interrupted)
+
+    def _store(self, request: JobRequest, result: Outcome | JobError | None) -> None:
         if isinstance(result, Outcome):
             if result.n_bytes > 2 * blobs.CHUNK_BYTES:
                 self._report(Update(self._record.total, "storing"))
             record_outcome(self._service, self.lease, request.dataset_id, result)
             return
-        with database.write() as connection:
+        with self._service.database.write() as connection:
             if result is None:
                 queue.hand_back(connection, self.lease)
             else:

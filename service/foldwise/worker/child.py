@@ -50,8 +50,11 @@ def main(pipe: Connection, n_threads: int) -> None:
         os.nice(NICENESS)
     threading.Thread(target=_die_with_parent, daemon=True).start()
 
+    from foldwise.operations.monitoring.logs import start_logging
+    from foldwise.settings import Settings
     from foldwise.worker.running import Runner
 
+    start_logging(Settings())
     runner = Runner(pipe, n_threads)
     with suppress(EOFError, ConnectionError):
         while True:
