@@ -49,13 +49,15 @@ def estimators(learner: str, categorical: list[int] | None = None) -> dict[str, 
 
 
 class _Booster(ClassifierMixin, BaseEstimator):
-    """LightGBM at its defaults, told which columns are categories."""
+    """LightGBM at our defaults, which add L2 to its own, and told which columns are categories."""
 
     def __init__(self, n_estimators: int = 100, n_jobs: int = 1, categorical: Any = None) -> None:
         self.n_estimators, self.n_jobs, self.categorical = n_estimators, n_jobs, categorical
 
     def fit(self, values: Any, labels: Any) -> "_Booster":
-        model = LGBMClassifier(n_estimators=self.n_estimators, n_jobs=self.n_jobs, verbose=-1)
+        model = LGBMClassifier(
+            n_estimators=self.n_estimators, n_jobs=self.n_jobs, reg_lambda=1, verbose=-1
+        )
         self.model_ = model.fit(values, labels, categorical_feature=self.categorical or "auto")
         self.classes_ = model.classes_
         return self

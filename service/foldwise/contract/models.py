@@ -9,6 +9,7 @@ from foldwise.contract.base import Label, Notice, Request, Response, Threshold
 from foldwise.contract.datasets import ReadOptions
 from foldwise.contract.explanations import AnyExplanation
 from foldwise.contract.learners import LearnerChoice
+from foldwise.contract.results import Calibrated
 
 
 class ModelInput(Response):
@@ -28,6 +29,13 @@ class ModelDescription(Response):
     classes: list[Label]
     positive_label: Label | None
     threshold: float | None = Field(description="Two classes: positive from this probability.")
+    cost_matrix: list[list[float]] | None = Field(
+        default=None, description="By actual and predicted class. Labels minimise expected cost."
+    )
+    calibrated: Calibrated = None
+    n_components: int | None = Field(
+        default=None, description="With a `projection`: the coordinates that the learner sees."
+    )
     inputs: list[ModelInput]
     n_rows: int = Field(description="The rows that it trained on.")
     versions: dict[str, str] = Field(description="Of Foldwise and the model format, when made.")

@@ -23,6 +23,13 @@ MetricName = Literal[
     "cost_weighted_accuracy",
     "expected_cost",
 ]
+Calibrated = Annotated[
+    bool | None,
+    Field(
+        description="True after `calibration`. False where the probabilities are only scores "
+        "made to add up to 1. Null where they are the learner's own estimates."
+    ),
+]
 Optimistic = Annotated[
     bool,
     Field(description="The best of several scores on the same rows, which owes a part to luck."),
@@ -140,11 +147,7 @@ class Metrics(Response):
     baseline: dict[MetricName, Score] = Field(description="`majority` on the same folds.")
     per_class: list[ClassScores]
     folds: list[FoldScores] = Field(description="Empty for leave-one-out and predict jobs.")
-    calibrated: bool | None = Field(
-        default=None,
-        description="True after `calibration`. False where the probabilities are only scores "
-        "made to add up to 1. Null where they are the learner's own estimates.",
-    )
+    calibrated: Calibrated = None
     bootstrap: BootstrapEstimates | None = None
     tuning: TuningReport | None = None
     selection: list[SelectedColumn] | None = Field(

@@ -108,6 +108,10 @@ def test_each_label_is_the_cheapest_and_the_metrics_count_its_cost(labels, field
     stakes = (costs - costs.diagonal()[:, None]).sum(axis=1)[tested.actual]
     expected = sk.accuracy_score(tested.actual, tested.label, sample_weight=stakes)
     assert scores.test["cost_weighted_accuracy"].value == pytest.approx(expected)
+    assert (outcome.description.cost_matrix, outcome.description.calibrated) == (
+        costs.tolist(),
+        True,
+    )
     model = pickle.loads(outcome.model)
     cheapest = (model.predict_proba(table) @ costs).argmin(axis=1)
     assert_array_equal(model.predict(table), model.classes_[cheapest])
