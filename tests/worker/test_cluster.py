@@ -29,7 +29,6 @@ from tests.servers import Processes, eventually, is_gone
 from tests.tables import mixed_table
 from tests.worker.loads import endless, lengthy
 
-TOOK_TABLES = "Took a job's tables"
 TREE = {"name": "decision_tree"}
 GRID = {"name": "decision_tree", "grid": {"max_depth": [1, 3]}}
 JOBS = {
@@ -85,6 +84,10 @@ def at_work(dask):
     return [child for child, used in seconds().items() if used > before.get(child, 0)]
 
 
+def n_tables_taken(dask):
+    return [worker.log.count("Took a job's tables") for worker in dask.workers]
+
+
 def on_cluster(address, request, sources, updates=None):
     progress = Progress((updates if updates is not None else []).append, "training")
     with closing(DaskCrew(address, Task(request, sources), progress)) as crew:
@@ -125,16 +128,18 @@ def test_a_child_has_as_many_threads_as_its_dask_worker(dask):
 
 
 def test_a_table_travels_once_to_each_worker(dask):
-    before = [worker.log.count(TOOK_TABLES) for worker in dask.workers]
+    before = n_tables_taken(dask)
     dataset = upload(dask.client, mixed_table(500))
     job = train(dask.client, dataset, learner="random_forest", evaluation={"repeats": 3})
     assert job["progress"]["done"] == 31
-    assert [worker.log.count(TOOK_TABLES) - 1 for worker in dask.workers] == before
+    assert n_tables_taken(dask) == [count + 1 for count in before]
 
 
 def test_cancelling_kills_an_svm_in_the_middle_of_its_fits(dask):
     learner = {"name": "svm", "params": {"kernel": "rbf", "C": 1e6}}
+    before = n_tables_taken(dask)
     job = submit(dask.client, upload(dask.client, mixed_table(30_000)), learner=learner)
+    eventually(lambda: n_tables_taken(dask) == [count + 1 for count in before])
     await_stage(dask.client, job, "training")
     busy = eventually(lambda: at_work(dask))
     assert cancel(dask.client, job)["progress"]["done"] == 0

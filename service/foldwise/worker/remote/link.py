@@ -1,5 +1,6 @@
 """One connection to a Dask scheduler, for one job. Its end ends all that was sent over it."""
 
+import logging
 import pickle
 import uuid
 from collections.abc import Callable
@@ -14,6 +15,9 @@ from foldwise.worker.remote.messages import TOPIC, Answer, Batch, Lost, Pulse
 
 CONNECT_SECONDS = 3
 ASK_SECONDS = 2
+
+# It logs a traceback for each lost connection, which the worker reports in one line.
+logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
 
 
 class Link:
