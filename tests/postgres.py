@@ -6,10 +6,13 @@ import shutil
 import socket
 import subprocess
 import tempfile
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import psutil
 import psycopg
+
+from tests.servers import eventually, is_gone
 
 # PostgreSQL refuses to run as root.
 _USER = "nobody" if hasattr(os, "geteuid") and os.geteuid() == 0 else None
@@ -44,14 +47,36 @@ class Cluster:
             settings.write(
                 f"port = {self.port}\nlisten_addresses = '127.0.0.1'\n"
                 "unix_socket_directories = ''\nfsync = off\n"
+                "min_wal_size = 32MB\nmax_wal_size = 64MB\n"
             )
 
     def start(self):
         self._run("pg_ctl", "start", "--wait", "--log=log")
 
     def stop(self):
-        if (self._folder / "data" / "postmaster.pid").exists():
+        if self.processes():
             self._run("pg_ctl", "stop", "--wait", "--mode=immediate")
+
+    def revive(self):
+        """It exits if its disk is full for its log, and for its recovery too."""
+
+        def is_up():
+            with suppress(psycopg.OperationalError), psycopg.connect(self._url("postgres")):
+                return True
+            if not self.processes():
+                with suppress(subprocess.CalledProcessError):
+                    self.start()
+            return False
+
+        eventually(is_up, "PostgreSQL to recover")
+
+    def processes(self):
+        """The server, then its children."""
+        with suppress(FileNotFoundError, psutil.NoSuchProcess):
+            pid = (self._folder / "data" / "postmaster.pid").read_text().split()[0]
+            server = psutil.Process(int(pid))
+            return [] if is_gone(server) else [server, *server.children()]
+        return []
 
     def new_database(self):
         """The URL of an empty database."""
@@ -75,9 +100,9 @@ class Cluster:
 
 
 @contextmanager
-def running_cluster(binaries):
+def running_cluster(binaries, parent=None):
     # Another user cannot enter pytest's own temporary folders.
-    with tempfile.TemporaryDirectory(prefix="postgres-") as folder:
+    with tempfile.TemporaryDirectory(prefix="postgres-", dir=parent) as folder:
         if _USER:
             shutil.chown(folder, _USER)
         cluster = Cluster(binaries, Path(folder))

@@ -70,6 +70,10 @@ class Process:
         return (self.folder / "log").read_text(encoding="utf-8", errors="replace")
 
     @property
+    def itself(self):
+        return psutil.Process(self._process.pid)
+
+    @property
     def descendants(self):
         return self._process.children(recursive=True)
 
