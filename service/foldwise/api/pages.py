@@ -18,9 +18,9 @@ router = APIRouter(tags=["results"])
 public = APIRouter(include_in_schema=False)
 
 _FILES = files.by_name()
+_SERVED = "img-src 'self' data:; connect-src 'self'; frame-ancestors 'none'"
 _HEADERS = {
     "Cache-Control": "no-cache",
-    "Content-Security-Policy": files.POLICY,
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
@@ -52,4 +52,5 @@ def get_console_file(name: str, request: Request) -> Response:
     # Not by the system's table of types, which on Windows can call a script plain text.
     media_type = f"{files.MEDIA_TYPES[path.suffix]}; charset=utf-8"
     response.headers.update({**_HEADERS, "Content-Type": media_type})
+    response.headers["Content-Security-Policy"] = files.policy("'self'") + f"; {_SERVED}"
     return response

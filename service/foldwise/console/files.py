@@ -1,5 +1,9 @@
 """The console's files. None of them holds any data."""
 
+import re
+from base64 import b64encode
+from functools import cache
+from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -12,14 +16,15 @@ MEDIA_TYPES = {
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
+_MAP_STYLE = re.compile(rb"\.textContent=`(\.maplibregl[^`]*)`")
 
-# Plotly fills empty style elements through the CSS object model.
-EMPTY_STYLE = "'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
-CLOSED = "default-src 'none'; base-uri 'none'; form-action 'none'"
-POLICY = (
-    f"{CLOSED}; script-src 'self'; style-src 'self' {EMPTY_STYLE}; img-src 'self' data:; "
-    "connect-src 'self'; frame-ancestors 'none'"
-)
+
+def policy(own: str) -> str:
+    """A Content-Security-Policy that admits scripts and styles from the source `own` alone."""
+    return (
+        f"default-src 'none'; base-uri 'none'; form-action 'none'; script-src {own}; "
+        f"style-src {own} {_plotly_styles()}"
+    )
 
 
 def by_name() -> dict[str, Path]:
@@ -33,3 +38,10 @@ def _plotly() -> Path:
     assert spec is not None
     assert spec.origin is not None
     return Path(spec.origin).parent / "package_data" / "plotly.min.js"
+
+
+@cache
+def _plotly_styles() -> str:
+    """The hashes of the style elements that it adds: an empty one, and one for its maps."""
+    styles = [b"", *_MAP_STYLE.findall(_plotly().read_bytes())]
+    return " ".join(f"'sha256-{b64encode(sha256(style).digest()).decode()}'" for style in styles)

@@ -6,7 +6,7 @@ import re
 import secrets
 from base64 import b64encode
 
-from foldwise.console.files import CLOSED, EMPTY_STYLE, PLOTLY, STATIC, by_name
+from foldwise.console.files import PLOTLY, STATIC, by_name, policy
 from foldwise.contract.report import Report
 
 _ENTRY = "report.js"
@@ -37,8 +37,7 @@ def as_html(report: Report) -> str:
     # A webhook's address often is its credential, and a report is for passing on.
     data = report.model_dump_json(exclude={"job": {"request": {"webhook"}}})
     return _PAGE.format(
-        policy=f"{CLOSED}; script-src 'nonce-{nonce}'; "
-        f"style-src 'nonce-{nonce}' {EMPTY_STYLE}; img-src data:",
+        policy=policy(f"'nonce-{nonce}'") + "; img-src data:",
         nonce=nonce,
         style="".join(map(_read, _STYLES)),
         data=data.replace("<", r"\u003c"),
