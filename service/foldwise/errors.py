@@ -41,7 +41,7 @@ class Unauthorized(FoldwiseError):
 
 
 class Forbidden(FoldwiseError):
-    """The request comes from a host name or a web page that is not trusted."""
+    """The key's role is too weak, or the host name or web page is not trusted."""
 
 
 class Busy(FoldwiseError):

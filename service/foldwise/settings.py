@@ -22,6 +22,7 @@ class Settings(BaseSettings, Limits):
 
     database_url: str = Field(default_factory=_default_database_url, repr=False)
     api_key: SecretStr | None = None
+    key_grace_seconds: float = Field(default=60, ge=0)
     dask_scheduler: str | None = None
     lease_seconds: float = Field(default=30, ge=1, le=86_400)
     webhook_allow_hosts: str = ""

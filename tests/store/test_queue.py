@@ -16,11 +16,13 @@ from tests.servers import eventually
 EXPIRED, LONG = -1, 3600
 
 
-def add(database, *job_ids):
+def add(database, *job_ids, workspace="default"):
     fixed = dict.fromkeys(["created_at", "attempt", "lost_leases", "done", "total"], 0)
     fixed |= {"kind": "train", "status": "queued", "stage": "", "dataset_id": "", "request": ""}
     with database.write() as connection:
-        connection.execute(insert(jobs), [{"id": job_id, **fixed} for job_id in job_ids])
+        connection.execute(
+            insert(jobs), [{"id": job_id, "workspace": workspace, **fixed} for job_id in job_ids]
+        )
 
 
 def do(database, change, *arguments):

@@ -17,6 +17,7 @@ from foldwise.api import (
     health,
     inference,
     jobs,
+    me,
     models,
     openapi,
     pages,
@@ -53,7 +54,7 @@ def create_app(service: Service, is_stopping: Callable[[], bool], with_api: bool
     proxies = os.environ.get("FORWARDED_ALLOW_IPS", "127.0.0.1")
     routed: Any = ProxyHeadersMiddleware(cast(Any, app), proxies)
     shortcut = PredictShortcut(routed, app.state.predictor) if with_api else routed
-    return Observer(Guard(shortcut, service.settings.api_key), app.state.vitals.requests)
+    return Observer(Guard(shortcut, service.keys), app.state.vitals.requests)
 
 
 def openapi_document() -> openapi.Document:
@@ -71,7 +72,7 @@ def _routes() -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None, "defaultModelsExpandDepth": 0},
     )
     common = problems(Unauthorized, Forbidden, InvalidInput, Unavailable)
-    for module in (datasets, jobs, results, placements, pages, models, aliases):
+    for module in (datasets, jobs, results, placements, pages, models, aliases, me):
         app.include_router(module.router, prefix="/v1", responses=common)
     app.include_router(inference.router)
     app.include_router(health.router)

@@ -13,7 +13,7 @@ from foldwise.api.answers import listed, to_json
 from foldwise.api.bodies import receive_json
 from foldwise.api.health import TheVitals
 from foldwise.api.openapi import INFER_BODY
-from foldwise.api.parameters import ModelId, ModelVersion, ThePredictor
+from foldwise.api.parameters import ModelId, ModelVersion, TheCaller, ThePredictor
 from foldwise.api.tables import SHORT_BYTES
 from foldwise.contract.inference import (
     InferenceError,
@@ -38,12 +38,14 @@ router = APIRouter(
 )
 
 
-async def _current(model_id: ModelId, predictor: ThePredictor) -> Loaded:
-    return await predictor.model(model_id)
+async def _current(model_id: ModelId, caller: TheCaller, predictor: ThePredictor) -> Loaded:
+    return await predictor.model(caller, model_id)
 
 
-async def _pinned(model_id: ModelId, version: ModelVersion, predictor: ThePredictor) -> Loaded:
-    loaded = await predictor.model(model_id)
+async def _pinned(
+    model_id: ModelId, version: ModelVersion, caller: TheCaller, predictor: ThePredictor
+) -> Loaded:
+    loaded = await predictor.model(caller, model_id)
     if version not in (loaded.id, "1"):
         raise NotFound(
             "version_not_found",
@@ -103,13 +105,15 @@ def _add_model_routes(path: str, noun: str, find: Any) -> None:
         model_id: ModelId,
         loaded: Annotated[Loaded, found],
         request: Request,
+        caller: TheCaller,
         predictor: ThePredictor,
     ) -> Response:
         """Predict from one input for each column, in JSON or as binary tensors."""
         body = await receive_json(request, predictor.settings)
+        caller.check()
         call = _Call(model_id, body, request.headers, loaded, predictor.settings)
         is_short = len(body) <= SHORT_BYTES and "content-encoding" not in request.headers
-        answer = await predictor.answer(loaded, is_short, call.read, call.write)
+        answer = await predictor.answer(caller, loaded, is_short, call.read, call.write)
         return Response(answer, media_type="application/json")
 
 

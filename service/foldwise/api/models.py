@@ -11,7 +11,7 @@ from foldwise.api.answers import predictions_json
 from foldwise.api.bodies import check_size, media_type, receive_file, receive_json
 from foldwise.api.downloads import download, downloads, inline
 from foldwise.api.openapi import PREDICT_BODY
-from foldwise.api.parameters import ModelId, PageQuery, ThePredictor, TheService
+from foldwise.api.parameters import ModelId, PageQuery, TheCaller, ThePredictor, TheService
 from foldwise.api.problems import problems
 from foldwise.contract.base import Page
 from foldwise.contract.models import CallOptions, ModelInfo, Predictions, PredictOptions
@@ -50,13 +50,15 @@ async def predict_rows(
     model_id: ModelId,
     options: Annotated[PredictOptions, Query()],
     request: Request,
+    caller: TheCaller,
     predictor: ThePredictor,
 ) -> Response:
     """Predict JSON rows or columns, or a file in any format that an upload can have."""
     settings = predictor.settings
 
     async def from_json(text: bytes) -> Response:
-        body = await predictor.answer_json(await predictor.model(model_id), text, options)
+        loaded = await predictor.model(caller, model_id)
+        body = await predictor.answer_json(caller, loaded, text, options)
         return Response(body, media_type="application/json")
 
     if media_type(request) == "application/json":
@@ -64,10 +66,10 @@ async def predict_rows(
     async with receive_file(request, settings) as upload:
         if text := await to_thread.run_sync(_json_request_in, upload.path, options, settings):
             return await from_json(text)
-        loaded = await predictor.model(model_id)
+        loaded = await predictor.model(caller, model_id)
         body = await to_thread.run_sync(
             lambda: predictions_json(
-                loaded, predict.from_file(loaded, upload.path, options, settings)
+                loaded, predict.from_file(caller, loaded, upload.path, options, settings)
             ),
             limiter=request.app.state.file_readers,
         )

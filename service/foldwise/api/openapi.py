@@ -6,6 +6,7 @@ Routes read their own bodies, so that limits apply first and parsing stays off t
 import inspect
 from typing import Any, get_args
 
+from foldwise.api.roles import least_role
 from foldwise.contract.aliases import AliasTarget, Rollback
 from foldwise.contract.base import Problem
 from foldwise.contract.inference import InferRequest
@@ -98,7 +99,7 @@ ROLLBACK_BODY = request_body(
 
 
 def complete(document: Document) -> Document:
-    """Add the schemas that the bodies above refer to, each learner's params, and the key."""
+    """Add the schemas that the bodies above refer to, each learner's params, and the roles."""
     schemas = document["components"]["schemas"]
     schemas["Problem"] = Problem.model_json_schema(mode="serialization")
     for body in (PredictRequest, InferRequest, AliasTarget, Rollback):
@@ -122,8 +123,15 @@ def complete(document: Document) -> Document:
         "key": {
             "type": "http",
             "scheme": "bearer",
-            "description": "FOLDWISE_API_KEY, if it is set.",
+            "description": "From `foldwise keys create`, or the service's FOLDWISE_API_KEY. "
+            "Until there is one, none is needed. An operation's `x-role` is its least role.",
         }
     }
     document["security"] = [{"key": []}, {}]
+    for path, operations in document["paths"].items():
+        for method, operation in operations.items():
+            if role := least_role(method.upper(), path):
+                operation["x-role"] = role
+            else:
+                operation["security"] = []
     return document

@@ -4,15 +4,23 @@ from typing import Annotated, Any
 
 from fastapi import Depends, Header, Path, Query, Request
 
+from foldwise.api.guard import CALLER
 from foldwise.api.predictor import Predictor
 from foldwise.contract.base import Paging
 from foldwise.operations import examples
+from foldwise.operations.caller import Caller
 from foldwise.operations.service import Service
 
 
 async def _service(request: Request) -> Service:
+    """It sees the caller's workspace and no other."""
     service: Service = request.app.state.service
-    return service
+    return service.acting_for(request.scope[CALLER])
+
+
+async def _caller(request: Request) -> Caller:
+    caller: Caller = request.scope[CALLER]
+    return caller
 
 
 async def _predictor(request: Request) -> Predictor:
@@ -25,6 +33,7 @@ def _id(example: str, meaning: str) -> Any:
 
 
 TheService = Annotated[Service, Depends(_service)]
+TheCaller = Annotated[Caller, Depends(_caller)]
 ThePredictor = Annotated[Predictor, Depends(_predictor)]
 IdempotencyKey = Annotated[
     str | None,

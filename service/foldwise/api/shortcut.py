@@ -12,6 +12,7 @@ from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from foldwise.api.bodies import check_size
+from foldwise.api.guard import CALLER
 from foldwise.api.observer import TEMPLATE
 from foldwise.api.predictor import Predictor
 from foldwise.api.problems import apologise, refuse
@@ -35,12 +36,12 @@ class PredictShortcut:
         if not path or not options:
             return await self._app(scope, receive, send)
         scope[TEMPLATE] = "/v1/models/{model_id}/predict"
-        predictor = self._predictor
+        predictor, caller = self._predictor, scope[CALLER]
         try:
             check_size(int(headers[b"content-length"]), predictor.settings, "max_json_bytes")
             text = await _receive(receive)
-            loaded = predictor.models.at_hand(path[1]) or await predictor.model(path[1])
-            body = await predictor.answer_json(loaded, text, options)
+            loaded = await predictor.model(caller, path[1])
+            body = await predictor.answer_json(caller, loaded, text, options)
         except FoldwiseError as error:
             return await refuse(error)(scope, receive, send)
         except ClientDisconnect:

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from foldwise.cli import maintenance
+from foldwise.cli import keys, maintenance
 from foldwise.errors import FoldwiseError, Unavailable
 
 app = typer.Typer(
@@ -16,6 +16,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.add_typer(keys.app, name="keys")
 
 HOST = "127.0.0.1"
 PORT = 8000
@@ -23,7 +24,7 @@ PORT = 8000
 
 @app.command()
 def serve(
-    host: Annotated[str, typer.Option(help="Any but loopback needs FOLDWISE_API_KEY.")] = HOST,
+    host: Annotated[str, typer.Option(help="Any but loopback needs an API key.")] = HOST,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes a free one.")] = PORT,
     worker: Annotated[bool, typer.Option(help="Also run jobs in this process.")] = True,
 ) -> None:

@@ -16,6 +16,7 @@ import uvicorn
 from foldwise.api.app import create_app
 from foldwise.api.guard import is_loopback
 from foldwise.errors import InvalidInput, Unavailable
+from foldwise.operations import keys
 from foldwise.operations.monitoring.logs import start_logging
 from foldwise.operations.service import open_service
 from foldwise.settings import Settings
@@ -27,11 +28,11 @@ log = logging.getLogger("foldwise.start")
 
 def listen(settings: Settings, host: str, port: int) -> socket.socket:
     """Take the address before anything else starts, so that a refusal changes nothing."""
-    if not is_loopback(host) and settings.api_key is None:
+    if not is_loopback(host) and not (settings.api_key or keys.any_in(settings.database_url)):
         raise InvalidInput(
             "key_required",
-            f"Listening on {host!r} would let other machines in. Set FOLDWISE_API_KEY to a long "
-            "random value first.",
+            f"Listening on {host!r} would let other machines in. First make a key with "
+            "`foldwise keys create`, or set FOLDWISE_API_KEY to a long random value.",
         )
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET

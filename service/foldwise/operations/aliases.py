@@ -16,18 +16,20 @@ from foldwise.store.tables import alias_changes, aliases
 
 def get(service: Service, name: str) -> Alias:
     with service.database.read() as connection:
-        return _from_record(_require(connection, name))
+        return _from_record(_require(connection, service.workspace, name))
 
 
 def list_all(service: Service, paging: Paging) -> Page[Alias]:
     with service.database.read() as connection:
-        return newest_first(connection, aliases, paging, _from_record)
+        return newest_first(connection, service.workspace, aliases, paging, _from_record)
 
 
 def history(service: Service, name: str, paging: Paging) -> Page[AliasChange]:
     with service.database.read() as connection:
-        is_own = alias_changes.c.alias == _require(connection, name).position
-        return newest_first(connection, alias_changes, paging, _change_from_record, [is_own])
+        is_own = alias_changes.c.alias == _require(connection, service.workspace, name).position
+        return newest_first(
+            connection, service.workspace, alias_changes, paging, _change_from_record, [is_own]
+        )
 
 
 def point(service: Service, name: str, target: AliasTarget) -> Alias:
@@ -39,21 +41,21 @@ def point(service: Service, name: str, target: AliasTarget) -> Alias:
             "beginning with a letter or a digit, and not with `mod_` as model ids do.",
         )
     # Callers are not to wait for the model to load, nor be given one that cannot be.
-    service.models.open(target.model_id)
+    service.models.open(service.workspace, target.model_id)
     with changing_names(service) as connection:
-        alias = find_alias(connection, name)
-        model_id = locate(connection, target.model_id).id
-        _check_expected(connection, name, alias, target.expected_model_id)
+        alias = find_alias(connection, service.workspace, name)
+        model_id = locate(connection, service.workspace, target.model_id).id
+        _check_expected(connection, service.workspace, name, alias, target.expected_model_id)
         if alias is None or alias.model_id != model_id:
-            alias = _move(connection, name, alias, model_id, "release")
+            alias = _move(connection, service.workspace, name, alias, model_id, "release")
         return _from_record(alias)
 
 
 def roll_back(service: Service, name: str, request: Rollback) -> Alias:
     """Undo the newest release that still stands, so that a second call goes further back."""
     with changing_names(service) as connection:
-        alias = _require(connection, name)
-        _check_expected(connection, name, alias, request.expected_model_id)
+        alias = _require(connection, service.workspace, name)
+        _check_expected(connection, service.workspace, name, alias, request.expected_model_id)
         *earlier, _ = _standing_releases(connection, alias)
         if not earlier:
             raise Conflict(
@@ -61,24 +63,26 @@ def roll_back(service: Service, name: str, request: Rollback) -> Alias:
                 f"The alias {quoted(name)} is at its first release, so there is none to undo.",
             )
         try:
-            locate(connection, earlier[-1])
+            locate(connection, service.workspace, earlier[-1])
         except NotFound:
             raise Conflict(
                 "earlier_model_deleted",
                 f"Before this release {quoted(name)} pointed at {earlier[-1]}, which has been "
                 f"deleted. Choose another model with PUT /v1/aliases/{name}.",
             ) from None
-        return _from_record(_move(connection, name, alias, earlier[-1], "rollback"))
+        return _from_record(
+            _move(connection, service.workspace, name, alias, earlier[-1], "rollback")
+        )
 
 
 def remove(service: Service, name: str) -> None:
     with changing_names(service) as connection:
-        position = _require(connection, name).position
+        position = _require(connection, service.workspace, name).position
         connection.execute(delete(aliases).where(aliases.c.position == position))
 
 
-def _require(connection: Connection, name: str) -> Record:
-    if (alias := find_alias(connection, name)) is None:
+def _require(connection: Connection, workspace: str, name: str) -> Record:
+    if (alias := find_alias(connection, workspace, name)) is None:
         raise NotFound(
             "alias_not_found",
             f"There is no alias {quoted(name)}. GET /v1/aliases lists those that exist.",
@@ -87,11 +91,11 @@ def _require(connection: Connection, name: str) -> Record:
 
 
 def _check_expected(
-    connection: Connection, name: str, alias: Record | None, expected: str | None
+    connection: Connection, workspace: str, name: str, alias: Record | None, expected: str | None
 ) -> None:
     if expected is None:
         return
-    if other := find_alias(connection, expected):
+    if other := find_alias(connection, workspace, expected):
         expected = other.model_id
     if alias is None or alias.model_id != expected:
         now = "does not exist" if alias is None else f"points at {alias.model_id}"
@@ -103,16 +107,22 @@ def _check_expected(
 
 
 def _move(
-    connection: Connection, name: str, alias: Record | None, model_id: str, action: AliasAction
+    connection: Connection,
+    workspace: str,
+    name: str,
+    alias: Record | None,
+    model_id: str,
+    action: AliasAction,
 ) -> Record:
     statement = (
-        insert(aliases).values(name=name, created_at=Now())
+        insert(aliases).values(workspace=workspace, name=name, created_at=Now())
         if alias is None
         else update(aliases).where(aliases.c.position == alias.position)
     )
     changed = statement.values(model_id=model_id, updated_at=Now()).returning(aliases)
     moved = connection.execute(changed).one()
     change = {
+        "workspace": workspace,
         "alias": moved.position,
         "action": action,
         "model_id": model_id,

@@ -62,6 +62,7 @@ def _store(service: Service, path: Path, options: UploadOptions, stamp: Stamp) -
     with service.database.write() as connection:
         statement = insert(datasets).values(
             id=dataset.id,
+            workspace=service.workspace,
             created_at=Now(),
             blob_id=blobs.publish(connection, blob),
             description=dataset.model_dump_json(exclude=_FROM_RECORD, exclude_defaults=True),
@@ -75,7 +76,8 @@ def _store(service: Service, path: Path, options: UploadOptions, stamp: Stamp) -
 def _earlier_reading(service: Service, name: str) -> Reading:
     """A dataset's, or that of a model's training file, which outlives its dataset."""
     with suppress(NotFound), service.database.read() as connection:
-        model = find(connection, models, locate(connection, name).id, select(models.c.reading))
+        model_id = locate(connection, service.workspace, name).id
+        model = find(connection, service.workspace, models, model_id, select(models.c.reading))
         return Reading.model_validate_json(model.reading)
     return open_dataset(service, name).reading
 
@@ -84,12 +86,12 @@ def get(service: Service, dataset_id: str) -> Dataset:
     if dataset_id == examples.DATASET_ID:
         return _example().dataset
     with service.database.read() as connection:
-        return _from_record(find(connection, datasets, dataset_id))
+        return _from_record(find(connection, service.workspace, datasets, dataset_id))
 
 
 def list_all(service: Service, paging: Paging) -> Page[Dataset]:
     with service.database.read() as connection:
-        return newest_first(connection, datasets, paging, _from_record)
+        return newest_first(connection, service.workspace, datasets, paging, _from_record)
 
 
 def rows(service: Service, dataset_id: str, paging: Paging) -> Page[dict[str, Any]]:
@@ -107,11 +109,12 @@ def remove(service: Service, dataset_id: str) -> None:
     if dataset_id == examples.DATASET_ID:
         raise Conflict("built_in", f"{dataset_id} is built in and takes no space, so it stays.")
     with service.database.write() as connection:
-        record = find(
-            connection, datasets, dataset_id, select(datasets.c.blob_id).with_for_update()
-        )
+        query = select(datasets.c.blob_id).with_for_update()
+        record = find(connection, service.workspace, datasets, dataset_id, query)
         uses_it = or_(jobs.c.dataset_id == dataset_id, jobs.c.test_dataset_id == dataset_id)
-        user = connection.scalar(select(jobs.c.id).where(jobs.c.status.in_(ACTIVE), uses_it))
+        user = connection.scalar(
+            select(jobs.c.id).where(jobs.c.status.in_(ACTIVE), uses_it).limit(1)
+        )
         if user is not None:
             raise Conflict(
                 "dataset_in_use", f"Job {user} needs this dataset. Wait for it, or cancel it."
@@ -121,10 +124,11 @@ def remove(service: Service, dataset_id: str) -> None:
     service.cache.drop(dataset_id)
 
 
-def hold(connection: Connection, dataset_id: str) -> None:
+def hold(connection: Connection, workspace: str, dataset_id: str) -> None:
     """Keep a dataset from being deleted until this transaction ends."""
     if dataset_id != examples.DATASET_ID:
-        find(connection, datasets, dataset_id, select(datasets.c.id).with_for_update(read=True))
+        query = select(datasets.c.id).with_for_update(read=True)
+        find(connection, workspace, datasets, dataset_id, query)
 
 
 def open_dataset(service: Service, dataset_id: str) -> OpenDataset:
@@ -133,7 +137,7 @@ def open_dataset(service: Service, dataset_id: str) -> OpenDataset:
     with service.database.read() as connection:
 
         def load() -> tuple[OpenDataset, int]:
-            record = find(connection, datasets, dataset_id)
+            record = find(connection, service.workspace, datasets, dataset_id)
             parquet = blobs.read(connection, record.blob_id)
             opened = _open(
                 _from_record(record), Reading.model_validate_json(record.reading), parquet
@@ -141,7 +145,7 @@ def open_dataset(service: Service, dataset_id: str) -> OpenDataset:
             # As objects, a document takes about ten times its text.
             return opened, len(parquet) + 10 * (len(record.description) + len(record.reading))
 
-        find(connection, datasets, dataset_id, select(datasets.c.id))
+        find(connection, service.workspace, datasets, dataset_id, select(datasets.c.id))
         return service.cache.get(dataset_id, load)
 
 

@@ -1,7 +1,7 @@
 """The ids that the API's examples use, so that they work as they stand.
 
 `ds_example` is Fisher's iris, which is built in. The others stand for the newest job of each
-kind, and the newest model, made from it.
+kind, and the newest model, that the caller's workspace has made from it.
 """
 
 import csv
@@ -43,11 +43,13 @@ def bundled_csv(name: str, target: str) -> bytes:
     return text.getvalue().encode()
 
 
-def resolve(connection: Connection, table: Table, record_id: str) -> str:
+def resolve(connection: Connection, workspace: str, table: Table, record_id: str) -> str:
     """The id of the job or model that `record_id` stands for."""
     if record_id not in _STAND_INS[table.name]:
         return record_id
-    query = select(table.c.id).where(table.c.dataset_id == DATASET_ID)
+    query = select(table.c.id).where(
+        table.c.workspace == workspace, table.c.dataset_id == DATASET_ID
+    )
     if "kind" in table.c:
         query = query.where(table.c.kind == _KINDS[record_id])
     newest: str | None = connection.scalar(query.order_by(table.c.position.desc()).limit(1))

@@ -37,7 +37,9 @@ def once(
 
 
 def _earlier(service: Service, table: Table, stamp: Stamp) -> Record | None:
-    query = select(table).where(table.c.idempotency_key == stamp["idempotency_key"])
+    query = select(table).filter_by(
+        workspace=service.workspace, idempotency_key=stamp["idempotency_key"]
+    )
     with service.database.read() as connection:
         record = connection.execute(query).first()
     if record is not None and record.fingerprint != stamp["fingerprint"]:

@@ -4,7 +4,7 @@ import json
 import time
 from functools import partial
 
-from sqlalchemy import Connection, delete, func, insert, select
+from sqlalchemy import Connection, delete, insert, select
 
 from foldwise.contract.base import Page
 from foldwise.contract.jobs import (
@@ -20,9 +20,9 @@ from foldwise.contract.jobs import (
 from foldwise.contract.limits import Limits
 from foldwise.contract.results import FINDINGS
 from foldwise.contract.webhooks import Delivery
-from foldwise.errors import Busy, Conflict, InvalidInput, NotFound
+from foldwise.errors import Conflict, InvalidInput, NotFound
 from foldwise.ml.jobs.driver import plan_job
-from foldwise.operations import datasets, examples, webhooks
+from foldwise.operations import backlog, datasets, examples, webhooks
 from foldwise.operations.idempotency import Stamp, once
 from foldwise.operations.service import Service
 from foldwise.operations.sources import open_sources, test_set_id
@@ -49,16 +49,11 @@ def _queue(service: Service, request: JobRequest, stamp: Stamp) -> Job:
     test_dataset_id = test_set_id(request)
     with service.database.write() as connection:
         for dataset_id in filter(None, [request.dataset_id, test_dataset_id]):
-            datasets.hold(connection, dataset_id)
-        n_queued = connection.execute(select(func.count()).where(queue.IS_QUEUED)).scalar_one()
-        if n_queued >= limits.max_queued_jobs:
-            raise Busy(
-                "queue_full",
-                f"The queued jobs have reached {limits.describe('max_queued_jobs')}. Try again "
-                "when some have run.",
-            )
+            datasets.hold(connection, service.workspace, dataset_id)
+        backlog.require_place(service, connection)
         values = {
             "id": new_id("job"),
+            "workspace": service.workspace,
             "kind": request.kind,
             "status": "queued",
             "stage": "queued",
@@ -83,19 +78,19 @@ def _queue(service: Service, request: JobRequest, stamp: Stamp) -> Job:
 
 def get(service: Service, job_id: str) -> Job:
     with service.database.read() as connection:
-        return _from_record(find_job(connection, job_id))
+        return _from_record(find_job(connection, service.workspace, job_id))
 
 
 def list_all(service: Service, wanted: JobFilter) -> Page[Job]:
     filters = wanted.model_dump(exclude={"limit", "cursor"}, exclude_none=True)
     where = [jobs.c[name] == value for name, value in filters.items()]
     with service.database.read() as connection:
-        return newest_first(connection, jobs, wanted, _from_record, where)
+        return newest_first(connection, service.workspace, jobs, wanted, _from_record, where)
 
 
 def delivery(service: Service, job_id: str) -> Delivery:
     with service.database.read() as connection:
-        is_own = deliveries.c.job_id == find_job(connection, job_id).id
+        is_own = deliveries.c.job_id == find_job(connection, service.workspace, job_id).id
         record = connection.execute(select(deliveries).where(is_own)).first()
     if record is None:
         raise NotFound("webhook_not_found", "The job was submitted without a `webhook`.")
@@ -110,15 +105,15 @@ def delivery(service: Service, job_id: str) -> Delivery:
 def cancel(service: Service, job_id: str) -> Job:
     """Stop a job. One that has ended stays as it is."""
     with service.database.write() as connection:
-        job_id = find_job(connection, job_id).id
+        job_id = find_job(connection, service.workspace, job_id).id
         queue.cancel(connection, job_id)
-        return _from_record(find_job(connection, job_id))
+        return _from_record(find_job(connection, service.workspace, job_id))
 
 
 def remove(service: Service, job_id: str) -> None:
     """Delete an ended job and its results. Its model stays."""
     with service.database.write() as connection:
-        record = find_job(connection, job_id)
+        record = find_job(connection, service.workspace, job_id)
         if record.status in ACTIVE:
             raise Conflict(
                 "job_active",
@@ -129,8 +124,17 @@ def remove(service: Service, job_id: str) -> None:
     service.cache.drop(record.id)
 
 
-def find_job(connection: Connection, job_id: str) -> Record:
-    return find(connection, jobs, examples.resolve(connection, jobs, job_id))
+def as_owner(service: Service, job_id: str) -> Service:
+    """The service within a job's workspace. Never for an id that a client has sent."""
+    with service.database.read() as connection:
+        workspace = connection.scalar(select(jobs.c.workspace).where(jobs.c.id == job_id))
+    if workspace is None:
+        raise blobs.deleted_meanwhile()
+    return service.within(workspace)
+
+
+def find_job(connection: Connection, workspace: str, job_id: str) -> Record:
+    return find(connection, workspace, jobs, examples.resolve(connection, workspace, jobs, job_id))
 
 
 def store_result(connection: Connection, job_id: str, name: str, document: str) -> None:

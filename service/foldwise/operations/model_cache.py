@@ -17,7 +17,7 @@ from foldwise.operations.cache import Cache
 from foldwise.operations.loaded import Loaded, bytes_held, warm_up
 from foldwise.store import blobs
 from foldwise.store.database import Database
-from foldwise.store.names import ALIAS_NAME, model_ids
+from foldwise.store.names import ALIAS_NAME, Name, model_ids
 from foldwise.store.records import Record, find
 from foldwise.store.signals import NAMES
 from foldwise.store.tables import aliases, models
@@ -29,14 +29,15 @@ _TRIES = 3
 _KEYS: Select[*tuple[Any, ...]] = select(models.c.id, models.c.blob_id)
 
 
-def locate(connection: Connection, id_or_alias: str) -> Record:
+def locate(connection: Connection, workspace: str, id_or_alias: str) -> Record:
     """The `id` and `blob_id` of the model that a name stands for."""
     if ALIAS_NAME.fullmatch(id_or_alias):
         # One statement, since the alias may move on and its model be deleted between two.
-        query = _KEYS.join(aliases).where(aliases.c.name == id_or_alias)
-        if record := connection.execute(query).first():
+        is_named = aliases.c.workspace == workspace, aliases.c.name == id_or_alias
+        if record := connection.execute(_KEYS.join(aliases).where(*is_named)).first():
             return record
-    return find(connection, models, examples.resolve(connection, models, id_or_alias), _KEYS)
+    model_id = examples.resolve(connection, workspace, models, id_or_alias)
+    return find(connection, workspace, models, model_id, _KEYS)
 
 
 class ModelCache:
@@ -45,7 +46,7 @@ class ModelCache:
     def __init__(self, database: Database, max_bytes: int) -> None:
         self._database = database
         self._models = Cache(max_bytes)
-        self._ids: dict[str, str] = {}
+        self._ids: dict[Name, str] = {}
         self.era = 0
         """Rises whenever a name may have changed its meaning."""
 
@@ -53,22 +54,22 @@ class ModelCache:
     def n_bytes(self) -> int:
         return self._models.n_bytes
 
-    def at_hand(self, name: str) -> Loaded | None:
+    def at_hand(self, workspace: str, name: str) -> Loaded | None:
         """The model, if it can be had with no query and no wait."""
-        model_id = self._ids.get(name)
+        model_id = self._ids.get((workspace, name))
         return None if model_id is None else self._models.peek(model_id)
 
-    def open(self, name: str) -> Loaded:
+    def open(self, workspace: str, name: str) -> Loaded:
         """The model that the database says `name` stands for, loaded if need be."""
         for _ in range(_TRIES):
             # What is looked up before a change goes into a dict that the change throws away.
             ids = self._ids
             with self._database.read() as connection:
-                model_id = locate(connection, name).id
+                model_id = locate(connection, workspace, name).id
             with suppress(NotFound):  # It was deleted meanwhile, so its alias has moved on.
-                loaded = self._models.get(model_id, partial(self._load, model_id))
+                loaded = self._models.get(model_id, partial(self._load, workspace, model_id))
                 if name != examples.MODEL_ID:  # Any job can change what that stands for.
-                    ids[name] = model_id
+                    ids[workspace, name] = model_id
                 return loaded
         raise blobs.deleted_meanwhile()
 
@@ -81,19 +82,20 @@ class ModelCache:
 
     def catch_up(self) -> None:
         """Notice what other processes have changed, even if their signals were lost."""
-        known = {model_id: model_id for model_id in self._models.held()} | self._ids
-        if not known:
+        known, held = self._ids.copy(), self._models.held()
+        if not (known or held):
             return
         with self._database.read() as connection:
-            current = model_ids(connection, list(known))
+            current = model_ids(connection, known)
+            stored = connection.scalars(select(models.c.id).where(models.c.id.in_(held))).all()
         if current != known:
             self.forget_names()
-            for gone in known.keys() - current.keys():
-                self.drop(gone)
+        for gone in set(held).difference(stored):
+            self.drop(gone)
 
-    def _load(self, model_id: str) -> tuple[Loaded, int]:
+    def _load(self, workspace: str, model_id: str) -> tuple[Loaded, int]:
         with self._database.read() as connection:
-            record = find(connection, models, model_id)
+            record = find(connection, workspace, models, model_id)
             data = blobs.read(connection, record.blob_id)
         model = unpickle_model(data)
         reading = Reading.model_validate_json(record.reading)

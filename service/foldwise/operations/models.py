@@ -27,24 +27,25 @@ from foldwise.store.tables import aliases, models
 def resolve(service: Service, id_or_alias: str) -> str:
     """The id of the model that a name stands for at this moment."""
     with service.database.read() as connection:
-        model_id: str = locate(connection, id_or_alias).id
+        model_id: str = locate(connection, service.workspace, id_or_alias).id
     return model_id
 
 
 def get(service: Service, model_id: str) -> ModelInfo:
     with service.database.read() as connection:
-        return _from_record(find(connection, models, locate(connection, model_id).id))
+        model_id = locate(connection, service.workspace, model_id).id
+        return _from_record(find(connection, service.workspace, models, model_id))
 
 
 def list_all(service: Service, paging: Paging) -> Page[ModelInfo]:
     with service.database.read() as connection:
-        return newest_first(connection, models, paging, _from_record)
+        return newest_first(connection, service.workspace, models, paging, _from_record)
 
 
 def pickled(service: Service, model_id: str) -> tuple[str, bytes]:
     """The model's own id, and its pickle."""
     with service.database.read() as connection:
-        record = locate(connection, model_id)
+        record = locate(connection, service.workspace, model_id)
         return record.id, blobs.read(connection, record.blob_id)
 
 
@@ -65,7 +66,7 @@ def structure(service: Service, model_id: str, options: StructureOptions) -> str
 
 def remove(service: Service, model_id: str) -> None:
     with changing_names(service) as connection:
-        record = locate(connection, model_id)
+        record = locate(connection, service.workspace, model_id)
         holders = select(aliases.c.name).where(aliases.c.model_id == record.id)
         if names := connection.scalars(holders.order_by(aliases.c.name)).all():
             raise Conflict(
@@ -80,7 +81,7 @@ def remove(service: Service, model_id: str) -> None:
 
 def open_model(service: Service, model_id: str) -> tuple[str, Model]:
     """The model's own id, and the model, ready to predict."""
-    loaded = service.models.open(model_id)
+    loaded = service.models.open(service.workspace, model_id)
     return loaded.id, loaded.model
 
 

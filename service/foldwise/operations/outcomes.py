@@ -18,7 +18,15 @@ from foldwise.store.queue import Lease
 from foldwise.store.records import new_id
 from foldwise.store.tables import jobs, models
 
-_INHERITED = "dataset_id", "test_dataset_id", "attempt", "lost_leases", "status", "stage"
+_INHERITED = (
+    "workspace",
+    "dataset_id",
+    "test_dataset_id",
+    "attempt",
+    "lost_leases",
+    "status",
+    "stage",
+)
 _INHERITED_TIMES = "created_at", "started_at", "finished_at"
 
 
@@ -44,6 +52,7 @@ class _Staged:
 def record_outcome(service: Service, lease: Lease, dataset_id: str, outcome: Outcome) -> None:
     """End the job as succeeded, unless it was cancelled or taken over meanwhile."""
     origin = {
+        "workspace": service.workspace,
         "dataset_id": dataset_id,
         "reading": open_dataset(service, dataset_id).reading.model_dump_json(),
     }

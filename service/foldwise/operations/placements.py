@@ -72,12 +72,14 @@ def rows_file(service: Service, job_id: str, format: Literal["csv", "parquet"]) 
 
 def _overview(service: Service, job_id: str, kind: JobKind) -> str:
     with service.database.read() as connection:
-        return require_document(connection, find_succeeded(connection, job_id, kind).id, "overview")
+        return require_document(
+            connection, find_succeeded(connection, service.workspace, job_id, kind).id, "overview"
+        )
 
 
 def _open(service: Service, job_id: str) -> _Mapped:
     with service.database.read() as connection:
-        record = find_succeeded(connection, job_id, "cluster", "project")
+        record = find_succeeded(connection, service.workspace, job_id, "cluster", "project")
 
         def load() -> tuple[_Mapped, int]:
             overview = require_document(connection, record.id, "overview")

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from foldwise.contract.base import Notice
+from foldwise.contract.explanations import Contributions, FiredRules, TreePath
 from foldwise.contract.models import CallOptions, PredictOptions, RowError
 from foldwise.errors import TooLarge, unknown_column
 from foldwise.ingest.table import read_cells
@@ -13,12 +14,16 @@ from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.decision import Decision
 from foldwise.ml.model import Model
 from foldwise.ml.preparation.frames import BadRows, find_columns
+from foldwise.operations.caller import Caller
 from foldwise.operations.loaded import Loaded
 from foldwise.operations.monitoring.meters import PREDICTED_ROWS
 from foldwise.settings import Settings
 
 Table = list[dict[str, Any]] | dict[str, Any]
 """Rows, or columns by name."""
+
+_WITHOUT_ROWS = TreePath, FiredRules, Contributions
+"""The explanations that show no training row."""
 
 
 @dataclass(slots=True)
@@ -47,7 +52,9 @@ def check_row_count(n_rows: int, settings: Settings, limit: str = "max_predict_r
         )
 
 
-def from_table(model: Model, table: Table, options: CallOptions, settings: Settings) -> Answer:
+def from_table(
+    caller: Caller, model: Model, table: Table, options: CallOptions, settings: Settings
+) -> Answer:
     n_rows = count_rows(table)
     check_row_count(n_rows, settings)
     if options.explain:
@@ -61,18 +68,20 @@ def from_table(model: Model, table: Table, options: CallOptions, settings: Setti
     if options.id_column is not None:
         answer.ids = _ids(table, options.id_column, model)
     if options.explain:
-        answer.explanations = _explain(model, values, decision, settings)
+        answer.explanations = _explain(caller, model, values, decision, settings)
     if bad_rows is not None:
         answer.errors = [bad_rows[row] for row in sorted(bad_rows)]
     PREDICTED_ROWS.inc(len(labels))
     return answer
 
 
-def from_file(loaded: Loaded, path: Path, options: PredictOptions, settings: Settings) -> Answer:
+def from_file(
+    caller: Caller, loaded: Loaded, path: Path, options: PredictOptions, settings: Settings
+) -> Answer:
     """The file is read as an upload is, and its cells as the training file's were."""
     model = loaded.model
     cells = read_cells(path, options.layout(), settings, loaded.reading, model.header.target.name)
-    answer = from_table(model, cells, options, settings)
+    answer = from_table(caller, model, cells, options, settings)
     answer.warnings[:0] = cells.warnings
     return answer
 
@@ -88,9 +97,14 @@ def _ids(table: Table, name: str, model: Model) -> list[Any]:
     return list(find_columns(table, [model.reader.names[0], name])[1])
 
 
-def _explain(model: Model, values: Floats, decision: Decision, settings: Settings) -> list[bytes]:
+def _explain(
+    caller: Caller, model: Model, values: Floats, decision: Decision, settings: Settings
+) -> list[bytes]:
     def as_json(some: Floats) -> list[bytes]:
-        return [one.model_dump_json().encode() for one in model.explain_values(some, decision)]
+        explanations = list(model.explain_values(some, decision))
+        if not all(isinstance(one, _WITHOUT_ROWS) for one in explanations):
+            caller.require("read", "This model explains itself by its training rows, which")
+        return [one.model_dump_json().encode() for one in explanations]
 
     # The first shows how large they are, before the memory is spent.
     first = as_json(values[:1])

@@ -90,7 +90,7 @@ class Evaluated(Predicted):
 
 def metrics(service: Service, job_id: str) -> Metrics:
     with service.database.read() as connection:
-        record = _find_predicted(connection, job_id)
+        record = _find_predicted(connection, service.workspace, job_id)
         if (batch := _batch_report(connection, record)) and batch.unscored:
             raise Conflict(batch.unscored.code, batch.unscored.detail)
         return _metrics(connection, record)
@@ -98,7 +98,7 @@ def metrics(service: Service, job_id: str) -> Metrics:
 
 def candidates(service: Service, job_id: str, paging: Paging) -> Page[Candidate]:
     with service.database.read() as connection:
-        record = find_succeeded(connection, job_id, "sweep", "compare")
+        record = find_succeeded(connection, service.workspace, job_id, "sweep", "compare")
         return paging.of(
             CANDIDATES.validate_json(require_document(connection, record.id, "candidates"))
         )
@@ -106,7 +106,7 @@ def candidates(service: Service, job_id: str, paging: Paging) -> Page[Candidate]
 
 def comparison(service: Service, job_id: str, paging: Paging) -> Page[Comparison]:
     with service.database.read() as connection:
-        record = find_succeeded(connection, job_id, "compare")
+        record = find_succeeded(connection, service.workspace, job_id, "compare")
         return paging.of(
             COMPARISONS.validate_json(require_document(connection, record.id, "comparison"))
         )
@@ -115,7 +115,7 @@ def comparison(service: Service, job_id: str, paging: Paging) -> Page[Comparison
 def findings(service: Service, job_id: str, paging: Paging) -> Page[Finding]:
     """Those known at submission, and once the job has run, the rest. Warnings come first."""
     with service.database.read() as connection:
-        job_id = find_job(connection, job_id).id
+        job_id = find_job(connection, service.workspace, job_id).id
         documents = [
             read_document(connection, job_id, name) for name in (SUBMISSION_FINDINGS, "findings")
         ]
@@ -143,7 +143,7 @@ def confusion_matrix(
 
 def open_predicted(service: Service, job_id: str) -> Predicted:
     with service.database.read() as connection:
-        record = _find_predicted(connection, job_id)
+        record = _find_predicted(connection, service.workspace, job_id)
 
         def load() -> tuple[Predicted, int]:
             data = blobs.read(connection, record.predictions_blob_id)
@@ -166,8 +166,8 @@ def open_evaluated(service: Service, job_id: str) -> Evaluated:
     return job
 
 
-def find_succeeded(connection: Connection, job_id: str, *kinds: JobKind) -> Record:
-    record = find_job(connection, job_id)
+def find_succeeded(connection: Connection, workspace: str, job_id: str, *kinds: JobKind) -> Record:
+    record = find_job(connection, workspace, job_id)
     if record.kind not in kinds:
         raise Conflict(
             "wrong_job_kind",
@@ -187,8 +187,8 @@ def find_succeeded(connection: Connection, job_id: str, *kinds: JobKind) -> Reco
     return record
 
 
-def _find_predicted(connection: Connection, job_id: str) -> Record:
-    record = find_succeeded(connection, job_id, "train", "predict")
+def _find_predicted(connection: Connection, workspace: str, job_id: str) -> Record:
+    record = find_succeeded(connection, workspace, job_id, "train", "predict")
     if record.predictions_blob_id is None:
         raise Conflict(
             "not_evaluated",

@@ -17,6 +17,7 @@ from foldwise.store.database import announce
 from foldwise.store.records import Record
 from foldwise.store.signals import QUEUED
 from foldwise.store.tables import jobs
+from foldwise.store.turns import NEXT_POSITION
 
 MAX_RETRIES = 3
 
@@ -51,12 +52,17 @@ IS_RUNNING = jobs.c.status == "running"
 HAS_EXPIRED = and_(IS_RUNNING, jobs.c.lease_expires_at < Now())
 
 
+def count_queued(connection: Connection) -> dict[str, int]:
+    """By workspace."""
+    query = select(jobs.c.workspace, func.count()).where(IS_QUEUED).group_by(jobs.c.workspace)
+    return dict(connection.execute(query).all())
+
+
 def claim(connection: Connection, lease_seconds: float) -> Record | None:
-    """Take the oldest queued job."""
-    oldest = select(jobs.c.position).where(IS_QUEUED).order_by(jobs.c.position).limit(1)
+    """Take the oldest queued job of the workspace whose turn it is."""
     statement = (
         update(jobs)
-        .where(jobs.c.position == oldest.with_for_update(skip_locked=True).scalar_subquery())
+        .where(jobs.c.position == NEXT_POSITION)
         .values(
             status="running",
             stage="preparing",

@@ -1,4 +1,4 @@
-"""Finding and listing datasets, jobs and models."""
+"""Finding and listing datasets, jobs and models, always within one workspace."""
 
 import re
 import secrets
@@ -9,6 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, Select, Table, select
 
 from foldwise.contract.base import Page, Paging
 from foldwise.errors import NotFound, quoted
+from foldwise.store.cursors import to_cursor, to_position
 
 Item = TypeVar("Item")
 Record = Row[Any]
@@ -21,10 +22,14 @@ def new_id(prefix: str) -> str:
 
 
 def find(
-    connection: Connection, table: Table, record_id: str, query: Select[Any] | None = None
+    connection: Connection,
+    workspace: str,
+    table: Table,
+    record_id: str,
+    query: Select[Any] | None = None,
 ) -> Record:
-    """The record with this id, or as much of it as `query` selects."""
-    query = select(table) if query is None else query
+    """The record with this id, or as much of it as `query` selects. Another's is not found."""
+    query = (select(table) if query is None else query).where(table.c.workspace == workspace)
     # PostgreSQL would refuse some text, such as NUL, with an error of its own.
     if _ID.fullmatch(record_id):
         record = connection.execute(query.where(table.c.id == record_id)).first()
@@ -39,16 +44,21 @@ def find(
 
 def newest_first(
     connection: Connection,
+    workspace: str,
     table: Table,
     paging: Paging,
     convert: Callable[[Record], Item],
     where: Sequence[ColumnElement[bool]] = (),
 ) -> Page[Item]:
     """One page. Records that are added or deleted meanwhile do not shift the next."""
-    query = select(table).where(*where).order_by(table.c.position.desc()).limit(paging.limit + 1)
+    query = select(table).where(table.c.workspace == workspace, *where)
     if paging.cursor is not None:
-        query = query.where(table.c.position < int(paging.cursor))
-    records = connection.execute(query).all()
+        query = query.where(table.c.position < to_position(connection, workspace, paging.cursor))
+    records = connection.execute(
+        query.order_by(table.c.position.desc()).limit(paging.limit + 1)
+    ).all()
     shown = records[: paging.limit]
-    cursor = str(shown[-1].position) if len(records) > len(shown) else None
+    cursor = (
+        to_cursor(connection, workspace, shown[-1].position) if records[paging.limit :] else None
+    )
     return Page(items=[convert(record) for record in shown], next_cursor=cursor)

@@ -10,6 +10,8 @@ DUE = "due"
 """The topic for a webhook that is to be sent."""
 NAMES = "names"
 """The topic for an alias that has moved or gone, and for a deleted model."""
+KEYS = "keys"
+"""The topic for a key that is new or revoked."""
 
 
 class Signals:

@@ -1,7 +1,7 @@
 """The schema. A change here needs a revision in `migrations/`; a test holds the two equal.
 
 Documents are JSON in plain text, where PostgreSQL neither refuses an escaped NUL nor reorders
-keys. Users' text appears only inside them. Times are seconds since 1970 on the database's clock.
+keys. Clients' text appears only inside them. Times are seconds since 1970 on the database's clock.
 """
 
 from typing import Any
@@ -19,6 +19,7 @@ from sqlalchemy import (
     String,
     Table,
     Text,
+    null,
 )
 
 metadata = MetaData(
@@ -33,6 +34,11 @@ metadata = MetaData(
 _POSITION = BigInteger().with_variant(Integer, "sqlite")
 
 
+def _workspace() -> Column[str]:
+    """An insert that leaves it out fails. The database's default was for rows from before keys."""
+    return Column("workspace", String, nullable=False, server_default="default", default=null())
+
+
 def _resource(name: str, *columns: Column[Any] | Index) -> Table:
     """A table of things that clients name by `id`, and that lists order by `position`."""
     return Table(
@@ -41,16 +47,19 @@ def _resource(name: str, *columns: Column[Any] | Index) -> Table:
         Column("position", _POSITION, primary_key=True),
         Column("id", String, nullable=False, unique=True),
         Column("created_at", Double, nullable=False),
+        _workspace(),
+        Index(f"ix_{name}_workspace", "workspace", "position"),
         *columns,
         sqlite_autoincrement=True,
     )
 
 
-def _made_once() -> list[Column[Any]]:
+def _made_once(table: str) -> list[Column[Any] | Index]:
     """Digests of the Idempotency-Key that a thing was made under, and of its request."""
     return [
-        Column("idempotency_key", String, index=True, unique=True),
+        Column("idempotency_key", String),
         Column("fingerprint", String),
+        Index(f"ix_{table}_idempotency_key", "idempotency_key", "workspace", unique=True),
     ]
 
 
@@ -76,7 +85,7 @@ datasets = _resource(
     Column("blob_id", ForeignKey(blobs.c.id), nullable=False, index=True),
     Column("description", Text, nullable=False),
     Column("reading", Text, nullable=False),
-    *_made_once(),
+    *_made_once("datasets"),
 )
 
 # Jobs and models outlive their datasets and each other, so those ids are not foreign keys.
@@ -99,12 +108,16 @@ jobs = _resource(
     Column("error", Text),
     Column("summary", Text),
     Column("request", Text, nullable=False),
-    *_made_once(),
+    *_made_once("jobs"),
     Column("paced_at", Double),  # When the current stage was first reported,
     Column("paced_done", BigInteger),  # and how much was done by then.
     Column("expected_at", Double),
     Index("ix_jobs_status", "status", "position"),
-    Index("ix_jobs_dataset_id", "dataset_id", "position"),
+    Index("ix_jobs_started_at", "workspace", "started_at"),
+    # One for each filter of the list. Each ends in the others, so only rows that match are read.
+    Index("ix_jobs_workspace_status", "status", "workspace", "position", "kind", "dataset_id"),
+    Index("ix_jobs_kind", "workspace", "kind", "position", "status", "dataset_id"),
+    Index("ix_jobs_dataset_id", "workspace", "dataset_id", "position", "status", "kind"),
 )
 
 results = Table(
@@ -134,16 +147,19 @@ models = _resource(
     Column("size", BigInteger, nullable=False),
     Column("description", Text, nullable=False),
     Column("reading", Text, nullable=False),
+    Index("ix_models_dataset_id", "workspace", "dataset_id", "position"),
 )
 
 aliases = Table(
     "aliases",
     metadata,
     Column("position", _POSITION, primary_key=True),
-    Column("name", String, nullable=False, index=True, unique=True),
+    _workspace(),
+    Column("name", String, nullable=False),
     Column("model_id", ForeignKey(models.c.id), nullable=False, index=True),
     Column("created_at", Double, nullable=False),
     Column("updated_at", Double, nullable=False),
+    Index("ix_aliases_name", "name", "workspace", unique=True),
     sqlite_autoincrement=True,
 )
 
@@ -153,9 +169,24 @@ alias_changes = Table(
     metadata,
     Column("position", _POSITION, primary_key=True),
     Column("alias", ForeignKey(aliases.c.position, ondelete="CASCADE"), nullable=False, index=True),
+    _workspace(),
     Column("action", String, nullable=False),
     Column("model_id", String, nullable=False),
     Column("previous_model_id", String),
     Column("created_at", Double, nullable=False),
     sqlite_autoincrement=True,
 )
+
+api_keys = Table(
+    "api_keys",
+    metadata,
+    Column("id", String, primary_key=True),
+    Column("name", String, nullable=False),
+    Column("workspace", String, nullable=False),
+    Column("role", String, nullable=False),
+    Column("digest", LargeBinary, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("revoked_at", Double),
+)
+
+cursor_secret = Table("cursor_secret", metadata, Column("secret", LargeBinary, primary_key=True))

@@ -33,7 +33,7 @@ class Attempt:
         self.lease = Lease(record.id, record.attempt)
         self.interrupted = threading.Event()
         """Set when the job has ended or gone to another worker, or this worker is stopping."""
-        self._service = service
+        self._service = service.within(record.workspace)
         self._record = record
         self._max_memory_mb = max_memory_mb
 

@@ -71,7 +71,7 @@ def _claim(service: Service, most: int) -> Sequence[Record]:
 
 async def _attempt(service: Service, claimed: Record) -> None:
     with _surviving(), suppress(NotFound):  # A deleted job takes its webhook with it.
-        job = jobs.get(service, claimed.job_id)
+        job = jobs.get(jobs.as_owner(service, claimed.job_id), claimed.job_id)
         assert job.request.webhook is not None
         body = to_json({"type": f"job.{job.status}", "timestamp": job.finished_at, "data": job})
         headers = signed_headers(f"msg_{job.id}", claimed.secret, body)
