@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
-from foldwise.cli import keys, maintenance
+from foldwise.cli import jobs, keys, learning, maintenance, models, predicting
 from foldwise.errors import FoldwiseError, Unavailable
 
 app = typer.Typer(
     help="Cross-validate classifiers on your tables, and serve their predictions. "
     "Settings are FOLDWISE_* environment variables.",
     no_args_is_help=True,
+    rich_markup_mode=None,  # Importing what draws rich help would double its time.
     add_completion=False,
     pretty_exceptions_enable=False,
 )
@@ -74,6 +75,11 @@ def demo(
         serving.serve(settings, listener, with_worker=True, beside=partial(run_demo, settings))
 
 
+app.command()(learning.train)
+app.command()(learning.compare)
+app.command()(predicting.predict)
+app.add_typer(jobs.app, name="jobs")
+app.add_typer(models.app, name="models")
 app.command()(maintenance.migrate)
 app.command()(maintenance.backup)
 

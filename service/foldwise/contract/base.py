@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Generic, Literal, TypeVar
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, model_validator
 from pydantic_core import PydanticCustomError
 
 from foldwise.errors import quoted, suggestion
@@ -24,7 +24,9 @@ class Request(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _refuse_unknown_fields(cls, data: Any) -> Any:
+    def _refuse_unknown_fields(cls, data: Any, info: ValidationInfo) -> Any:
+        if info.context and info.context.get("is_answer"):  # A newer service may echo more fields.
+            return data
         for name in data if isinstance(data, dict) else ():
             if name not in cls.model_fields:
                 hint = f"There is no field {quoted(name)}. {suggestion(name, cls.model_fields)}"

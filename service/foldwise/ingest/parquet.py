@@ -28,6 +28,8 @@ def read_parquet(path: Path, task: Task) -> Grid:
         for name, column in (leaf for top in frame for leaf in _leaves(top.name, top)):
             if column.dtype.is_nested() or column.dtype == pl.Binary:
                 column = _as_text(column, grid)
+            elif column.dtype in (pl.Categorical, pl.Enum):
+                grid.declared[len(grid.columns)] = "categorical"
             grid.names.append(name)
             grid.columns.append(_plain(column))
     except (pl.exceptions.PolarsError, OSError) as error:

@@ -6,8 +6,7 @@ from typing import Any, Literal
 
 import polars as pl
 
-_FORMULA = r"^\s*[=+\-@]|^[\t\r]"
-_NUMBER = r"^[+-]?[0-9]*[.,]?[0-9]+([eE][+-]?[0-9]+)?$"
+from foldwise.contract.spreadsheets import FORMULA, NUMBER
 
 
 def json_cells(cells: pl.Series) -> list[Any]:
@@ -40,5 +39,5 @@ def _as_text(cells: pl.Series) -> pl.Series:
     if not isinstance(cells.dtype, pl.String | pl.Categorical | pl.Enum):
         return cells
     text = cells.cast(pl.String)
-    is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
+    is_formula = text.str.contains(FORMULA) & ~text.str.contains(NUMBER)
     return ("'" + text).zip_with(is_formula, text)
