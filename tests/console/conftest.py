@@ -1,0 +1,44 @@
+import shutil
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.servers import PATIENCE, Processes
+
+pytest.register_assert_rewrite("tests.console.browsing")
+expect.set_options(timeout=1000 * PATIENCE)
+
+
+@pytest.fixture(scope="module")
+def browser(missing):
+    """Not for the whole run, since Playwright's event loop would outlive these tests."""
+    chromium = shutil.which("chromium") or missing("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        yield browser
+        browser.close()
+
+
+@pytest.fixture
+def visitor(browser):
+    """Call it with an address. The test fails on an error in the page or a request elsewhere."""
+    from tests.console.browsing import Visit
+
+    visits = []
+
+    def visit(url):
+        visits.append(Visit(browser, str(url)))
+        return visits[-1]
+
+    yield visit
+    for one in visits:
+        one.page.close()
+    assert [trouble for one in visits for trouble in one.troubles] == []
+
+
+@pytest.fixture(scope="session")
+def service(tmp_path_factory):
+    """The client of a service on SQLite, since no page depends on the database."""
+    folder = tmp_path_factory.mktemp("console")
+    with Processes(folder, f"sqlite:///{folder / 'foldwise.db'}") as processes:
+        yield processes.serve().client
