@@ -21,10 +21,10 @@ import polars as pl
 
 from benchmarks import onnx_route, peers
 from benchmarks.equals import fit_equal
-from benchmarks.load import Load, apply_load
 from benchmarks.measure import Run, duration, heading, row, verdict
 from benchmarks.service import Service, running_server
 from benchmarks.training import UNPRUNED
+from benchmarks.wrk import Load, apply_load
 
 SECONDS = 4
 SIZES = (1, 1000)
