@@ -79,13 +79,18 @@ def test_a_gap_in_a_number_is_evidence_and_so_is_its_absence():
     assert_allclose(model.predict(values[[0, -1]])[:, 0], [9 / 10, 3 / 14])
 
 
-def test_priors_and_class_weights_multiply_the_odds():
+def test_priors_multiply_the_odds_and_overrule_class_weights():
     values, labels = crossed_clusters(200)
     train = sample(values, labels)
-    plain = fit("gmm", train, priors="uniform").predict(values) * [3 * 0.5, 1 * 2]
+    plain = fit("gmm", train, priors="uniform").predict(values)
     weighted = replace(train, class_weights=np.array([0.5, 2]))
-    ours = fit("gmm", weighted, priors={"0": 3, "1": 1}).predict(values)
-    assert_allclose(ours, plain / plain.sum(axis=1, keepdims=True))
+    for priors, shares in [
+        ({"0": 3, "1": 1}, [3, 1]),
+        ("uniform", [1, 1]),
+        ("empirical", train.class_counts * [0.5, 2]),
+    ]:
+        ours, odds = fit("gmm", weighted, priors=priors).predict(values), plain * shares
+        assert_allclose(ours, odds / odds.sum(axis=1, keepdims=True))
 
 
 def test_components_are_capped_at_a_classs_distinct_rows_with_a_finding():

@@ -57,4 +57,4 @@ def _influence(is_own: NDArray[np.bool_], scores: Floats, metric: MetricName) ->
         raises = (own / passing)[::-1].cumsum()[::-1]
         of_own = (precision - own @ precision / n_own + raises - lowers) / n_own
         of_other = -lowers / n_own
-    return np.where(is_own, of_own[level], of_other[level])
+    return np.asarray(np.where(is_own, of_own[level], of_other[level]))

@@ -79,7 +79,7 @@ def score_constant(actual: Floats, shares: Floats, decision: Decision) -> Scorec
 def areas(actual: Integers, probabilities: Floats) -> tuple[Floats, Floats]:
     """Each class's ROC AUC and average precision against the rest."""
     # One layout, so that the kernels compile once whoever calls.
-    actual, probabilities = np.array(actual), np.require(probabilities, requirements="CW")
+    actual, probabilities = np.array(actual), np.require(probabilities, requirements=["C", "W"])
     n_classes = probabilities.shape[1]
     scores, counts = np.empty((n_classes, len(actual) + 1)), np.zeros((3, n_classes), np.int64)
     list_scores(actual, probabilities, np.full(n_classes, np.inf), scores, counts)

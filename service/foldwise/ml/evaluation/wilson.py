@@ -85,9 +85,9 @@ def rate_margins(
     if (beyond_chance := 1 - float(actual @ total.predicted) / n_rows**2) > 0:
         margins["kappa"] = margins["mcc"] = down / beyond_chance, up / beyond_chance
     if decision.costs is not None and (stakes := decision.class_costs) @ actual > 0:
-        size = min((stakes @ units) ** 2 / (stakes**2 @ units), n_units)
+        size = min(float((stakes @ units) ** 2 / (stakes**2 @ units)), n_units)
         share = (stakes @ total.correct) / (stakes @ actual)
-        margins["cost_weighted_accuracy"] = wilson(float(share), float(size))
+        margins["cost_weighted_accuracy"] = wilson(float(share), size)
     return margins
 
 

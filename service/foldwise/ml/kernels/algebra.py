@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldwise.ml.compiled.kernels.lanes import DOUBLES
+from foldwise.ml.compiled.lanes.kind import DOUBLES
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.compiled.spaces.symmetric import multiply_symmetric
 from foldwise.ml.kernels.functions import round_up

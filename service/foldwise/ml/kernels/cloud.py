@@ -1,16 +1,16 @@
 """A sample as weighted points, with the kernel that compares them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from foldwise.contract.kernels import KernelParams
-from foldwise.ml.compiled.kernels.lanes import DOUBLES
+from foldwise.ml.compiled.lanes.kind import DOUBLES
 from foldwise.ml.compiled.layout import Floats, Integers
-from foldwise.ml.compiled.linear.products import add_hot_sums
 from foldwise.ml.kernels.expansion import Expansion
 from foldwise.ml.kernels.functions import Anchors, Kernel, fit_kernel
+from functools import cached_property
+from foldwise.ml.linear import weighted_sums
 from foldwise.ml.preparation.features import Sample
 from foldwise.ml.preparation.vectors import Vectoriser, Vectors, fit_vectoriser
 from foldwise.ml.threads import Threads
@@ -60,7 +60,7 @@ class Cloud:
     def expansion(self, weights: Floats, intercepts: Floats, anchors: Vectors | None) -> Expansion:
         """From (functions, anchors), or without anchors, (functions, dimensions)."""
         if anchors is not None and self.is_linear:
-            weights, anchors = weighted_sums(anchors, weights), None
+            weights, anchors = weighted_sums(anchors, weights)[:, :-1], None
         laid = Anchors.of(self.points.take(slice(0)) if anchors is None else anchors)
         whole = np.ascontiguousarray(np.column_stack([weights, intercepts]))
         return Expansion(self.vectoriser, self.kernel, laid, whole)
@@ -85,16 +85,6 @@ def make_cloud(train: Sample, params: KernelParams, is_supervised: bool) -> Clou
     if not np.array_equal(rows, train.rows):
         points = points.take(firsts)
     return Cloud(vectoriser, kernel, points, rows, weights / weights.sum(), labels, len(train.rows))
-
-
-def weighted_sums(points: Vectors, amounts: Floats) -> Floats:
-    """From (sums, points) to (sums, dimensions)."""
-    first = points.numbers.shape[1]
-    sums = np.zeros((len(amounts), first + points.n_hot))
-    sums[:, :first] = amounts @ points.numbers
-    if points.n_hot:
-        add_hot_sums(points.hot, first, np.ascontiguousarray(amounts), sums)
-    return sums
 
 
 def gram_matrix(kernel: Kernel, points: Vectors, threads: Threads) -> Floats:

@@ -4,11 +4,11 @@ import numpy as np
 
 from foldwise.contract.results import Finding
 from foldwise.ml.compiled.layout import Floats, Integers
-from foldwise.ml.compiled.spaces.moments import add_hot_moments
 from foldwise.ml.kernels.algebra import invert
-from foldwise.ml.kernels.cloud import Cloud, gram_matrix, weighted_sums
+from foldwise.ml.kernels.cloud import Cloud, gram_matrix
 from foldwise.ml.kernels.functions import Anchors
 from foldwise.ml.kernels.spaces import DualSpace, PrimalSpace, Space
+from foldwise.ml.linear import add_moments, weighted_sums
 from foldwise.ml.notes import Notes
 from foldwise.ml.threads import Threads
 
@@ -62,12 +62,9 @@ def _own_dimensions(cloud: Cloud) -> PrimalSpace:
     moments, pulls = np.zeros((size, size)), np.zeros((len(cloud.priors), size))
     for rows in _blocks(0, len(cloud), max(first, len(cloud.priors))):
         points, shares = cloud.points.take(rows), cloud.shares[rows]
-        weighted = points.numbers * np.sqrt(shares)[:, None]
-        moments[:first, :first] += weighted.T @ weighted
-        if points.n_hot:
-            add_hot_moments(points.hot, points.numbers, shares, moments)
-        pulls += weighted_sums(points, cloud.indicators(rows).T * shares)
-    means = weighted_sums(cloud.points, cloud.shares[None])[0]
+        add_moments(points, shares, moments)
+        pulls += weighted_sums(points, cloud.indicators(rows).T * shares)[:, :-1]
+    means = weighted_sums(cloud.points, cloud.shares)[:-1]
     covariance = np.tril(moments) + np.tril(moments, -1).T - np.outer(means, means)
     variance, magnitude = float(covariance.trace()), float(moments.trace())
     return PrimalSpace(cloud, variance, magnitude, covariance, pulls.T, means)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,11 +9,13 @@ from numpy.typing import DTypeLike, NDArray
 
 from foldwise.contract.kernels import KernelParams
 from foldwise.ml.compiled.kernels import values
-from foldwise.ml.compiled.kernels.lanes import DOUBLES
+from foldwise.ml.compiled.lanes.kind import DOUBLES
 from foldwise.ml.compiled.layout import Floats, Integers
+from functools import cached_property
 from foldwise.ml.preparation.vectors import Vectors
 
 BLOCK_BYTES = 8 * 2**20
+CONSTANTS = ("gamma", "coef0", "degree")
 _CURVES = {
     "linear": values.POWER,
     "polynomial": values.POWER,
@@ -68,7 +69,7 @@ class Kernel:
     """A kernel with its constants settled. A model can store it."""
 
     named: NDArray[np.str_]
-    constants: Floats  # gamma, coef0, degree
+    constants: Floats  # The CONSTANTS, in order.
 
     @property
     def name(self) -> str:
@@ -81,6 +82,13 @@ class Kernel:
         if self.name == "linear":
             gamma, degree = 1.0, 1
         return _CURVES[self.name], gamma, coef0, int(degree)
+
+    @property
+    def used_constants(self) -> dict[str, Any]:
+        """By name, with None for those that this kernel ignores."""
+        idle = KernelParams.model_validate({"kernel": self.name}).idle()
+        named = zip(CONSTANTS, self.constants.tolist(), strict=True)
+        return {name: None if name in idle else value for name, value in named}
 
     def matrix(self, left: Vectors, right: Vectors | Anchors) -> Floats:
         """(left, right). Its rows may have gaps between them in memory."""

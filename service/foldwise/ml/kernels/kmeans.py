@@ -8,6 +8,7 @@ import numpy as np
 from foldwise.contract.mapping import ClusterJob
 from foldwise.contract.results import Finding
 from foldwise.ml.compiled.layout import Floats, Integers
+from foldwise.ml.findings.solvers import not_converged
 from foldwise.ml.kernels.cloud import Cloud, make_cloud
 from foldwise.ml.kernels.embedding import embed
 from foldwise.ml.kernels.partitions import ByCoordinates, ByGram, Geometry
@@ -47,7 +48,7 @@ def find_clusters(train: Sample, asked: ClusterJob, threads: Threads) -> Cluster
 
     _, labels = min(threads.map(start, range(asked.restarts)), key=lambda one: one[0])
     if not _settle(geometry, labels, 0):
-        train.notes.add(_not_converged())
+        train.notes.add(_stopped_early())
     if labels.max() + 1 < asked.clusters:
         train.notes.add(_capped(asked.clusters, int(labels.max()) + 1))
     distances = geometry.distances(labels)
@@ -104,12 +105,10 @@ def _settle(geometry: Geometry, labels: Integers, few: float) -> bool:
     return any(n_moved <= few for n_moved in itertools.islice(geometry.passes(labels), MOST_PASSES))
 
 
-def _not_converged() -> Finding:
-    return Finding(
-        code="not_converged",
-        severity="warning",
-        detail=f"Rows were still changing cluster after {MOST_PASSES} passes, so the borders are "
-        "approximate. The rows may have no clear clusters; try fewer.",
+def _stopped_early() -> Finding:
+    return not_converged(
+        f"Rows were still changing cluster after {MOST_PASSES} passes, so the borders are "
+        "approximate. The rows may have no clear clusters; try fewer."
     )
 
 

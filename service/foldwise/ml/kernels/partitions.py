@@ -8,7 +8,7 @@ import numpy as np
 from foldwise.ml.compiled.clusters.moves import add_up_clusters, move_by_gram, move_by_sums
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.kernels.functions import squared_norms
-from foldwise.ml.learners.logistic.loss import linear_scores
+from foldwise.ml.linear import linear_scores
 from foldwise.ml.preparation.vectors import Vectors
 
 _BLOCK = 2048

@@ -29,17 +29,20 @@ def in_class_order(priors: Priors, target: Target) -> Priors:
 
 
 def log_priors(priors: Priors, train: Sample) -> Floats:
-    """From priors that are `in_class_order`, times the class weights."""
+    """From priors that are `in_class_order`."""
     return log_priors_of(priors, train.class_counts, train.class_weights)
 
 
 def log_priors_of(priors: Priors, counts: Integers, class_weights: Floats | None) -> Floats:
-    """From (..., classes) of training rows. A class that has none is ruled out."""
+    """From (..., classes) of training rows. A class that has none is ruled out.
+
+    Class weights change the empirical shares alone. Given priors already say what a class weighs.
+    """
     if isinstance(priors, dict):
         weights = np.array(list(priors.values())) * (counts > 0)
+    elif priors == "uniform":
+        weights = counts > 0
     else:
-        weights = counts if priors == "empirical" else counts > 0
-    if class_weights is not None:
-        weights = weights * class_weights
+        weights = counts if class_weights is None else counts * class_weights
     with np.errstate(divide="ignore"):
         return np.asarray(np.log(weights / weights.sum(axis=-1, keepdims=True)))

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+import numpy as np
+
 from foldwise.contract.structure.linear import Coefficient
 from foldwise.contract.structure.svm import Weight
+from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.preparation.vectors import MISSING_CODE, Vectoriser
 from foldwise.ml.structure.naming import Naming, spell, spell_feature
 
@@ -19,6 +22,16 @@ def describe_dimension(vectoriser: Vectoriser, dimension: int, naming: Naming) -
         return dict(naming.features[owner]) | {"of": "missing"}
     category = naming.category(owner, code)
     return dict(naming.features[owner]) | {"of": "category", "category": category}
+
+
+def in_column_units(
+    vectoriser: Vectoriser, weights: Floats, intercepts: Floats
+) -> tuple[Floats, Floats]:
+    """(dimensions, functions) and (functions,), for cells that are neither centred nor scaled."""
+    per_unit, first = weights.copy(), len(vectoriser.numeric)
+    with np.errstate(over="ignore"):
+        per_unit[:first] /= vectoriser.spread[:, None]
+    return per_unit, intercepts - (vectoriser.centre / vectoriser.spread) @ weights[:first]
 
 
 def spell_dimension(weight: Coefficient | Weight) -> str:

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.ml.compiled.jit import kernel, step
-from foldwise.ml.compiled.kernels.lanes import DOUBLES, fill, load, multiply_add, total
 from foldwise.ml.compiled.kernels.state import REST
 from foldwise.ml.compiled.kernels.values import (
     BLOCK,
@@ -16,6 +15,10 @@ from foldwise.ml.compiled.kernels.values import (
     measure_four,
     read_curve,
 )
+from foldwise.ml.compiled.lanes.across import total
+from foldwise.ml.compiled.lanes.arithmetic import multiply_add
+from foldwise.ml.compiled.lanes.kind import DOUBLES
+from foldwise.ml.compiled.lanes.memory import fill, load
 from foldwise.ml.compiled.layout import Floats, Integers
 
 

@@ -2,7 +2,6 @@
 
 from foldwise.ml.compiled.jit import kernel, step
 from foldwise.ml.compiled.kernels.choose import is_free
-from foldwise.ml.compiled.kernels.lanes import DOUBLES, SINGLES, load, multiply_add, store, widen
 from foldwise.ml.compiled.kernels.pasting import pasted
 from foldwise.ml.compiled.kernels.smo import whole_lanes
 from foldwise.ml.compiled.kernels.state import NO_SLOT, Cache, Dual, Points, Singles, Working
@@ -14,6 +13,10 @@ from foldwise.ml.compiled.kernels.values import (
     measure_four,
     panels_in_tile,
 )
+from foldwise.ml.compiled.lanes.across import widen
+from foldwise.ml.compiled.lanes.arithmetic import multiply_add
+from foldwise.ml.compiled.lanes.kind import DOUBLES, SINGLES
+from foldwise.ml.compiled.lanes.memory import load, store
 from foldwise.ml.compiled.layout import Floats, Integers
 
 

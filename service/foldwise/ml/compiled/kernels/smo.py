@@ -7,18 +7,6 @@ import numpy as np
 
 from foldwise.ml.compiled.jit import kernel, step
 from foldwise.ml.compiled.kernels.choose import room_to_move
-from foldwise.ml.compiled.kernels.lanes import (
-    SINGLES,
-    Lanes,
-    fill,
-    if_equal,
-    if_greater,
-    larger,
-    largest,
-    load,
-    multiply_add,
-    store,
-)
 from foldwise.ml.compiled.kernels.pasting import pasted
 from foldwise.ml.compiled.kernels.state import NO_SLOT, Cache, Dual, Points, Working
 from foldwise.ml.compiled.kernels.values import (
@@ -29,6 +17,10 @@ from foldwise.ml.compiled.kernels.values import (
     lay_panels,
     measure_four,
 )
+from foldwise.ml.compiled.lanes.across import largest
+from foldwise.ml.compiled.lanes.arithmetic import if_equal, if_greater, larger, multiply_add
+from foldwise.ml.compiled.lanes.kind import SINGLES, Lanes
+from foldwise.ml.compiled.lanes.memory import fill, load, store
 
 FLATTEST = 1e-30
 """Stands for a curvature that is not positive, as between copies of a row or under a sigmoid."""

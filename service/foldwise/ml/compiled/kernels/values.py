@@ -11,21 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.ml.compiled.jit import kernel, step
-from foldwise.ml.compiled.kernels.lanes import (
-    DOUBLES,
-    LANE_BYTES,
-    Lanes,
-    cell,
+from foldwise.ml.compiled.lanes.arithmetic import (
     exp,
-    fill,
     if_equal,
     if_greater,
     larger,
-    load,
     multiply_add,
     sqrt,
-    store,
 )
+from foldwise.ml.compiled.lanes.kind import DOUBLES, LANE_BYTES, Lanes
+from foldwise.ml.compiled.lanes.memory import cell, fill, load, store
 from foldwise.ml.compiled.layout import Floats, Integers
 
 POWER, SIGMOID, GAUSSIAN, EXPONENTIAL, RATIONAL = range(5)

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.ml.compiled.jit import kernel, step
+from foldwise.ml.compiled.lanes.across import largest, smallest
+from foldwise.ml.compiled.lanes.memory import LANES, load_row
 from foldwise.ml.compiled.layout import Floats, Integers
-from foldwise.ml.compiled.neighbours.lanes import LANES, highest, load, lowest
 from foldwise.ml.compiled.neighbours.layout import (
     FURTHEST,
     Metric,
@@ -170,5 +171,5 @@ def enclose(child_low: Singles, child_high: Singles, low: Singles, high: Singles
         for lane in range(LANES):
             child = min(node * LANES + lane, len(child_low) - 1)
             for at in range(low.shape[1]):
-                low[node, at, lane] = lowest(load(child_low, child, at))
-                high[node, at, lane] = highest(load(child_high, child, at))
+                low[node, at, lane] = smallest(load_row(child_low, child, at))
+                high[node, at, lane] = largest(load_row(child_high, child, at))

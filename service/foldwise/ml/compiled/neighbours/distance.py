@@ -3,19 +3,16 @@
 import numpy as np
 
 from foldwise.ml.compiled.jit import step
-from foldwise.ml.compiled.neighbours.lanes import (
-    Lanes,
+from foldwise.ml.compiled.lanes.across import at_most
+from foldwise.ml.compiled.lanes.arithmetic import (
     absolute,
-    at_most,
-    greater,
-    lesser,
-    load,
-    minus,
-    plus,
+    maximum,
+    minimum,
     plus_gap,
     plus_squared_gap,
-    repeated,
 )
+from foldwise.ml.compiled.lanes.kind import Lanes
+from foldwise.ml.compiled.lanes.memory import fill_row, load_row
 from foldwise.ml.compiled.neighbours.layout import (
     FURTHEST,
     Metric,
@@ -72,26 +69,26 @@ def reach(metric: Metric, distance: float, floor: float) -> np.float32:
 @step
 def _add_number(metric: Metric, total: Lanes, mine: np.float32, theirs: Lanes) -> Lanes:
     if is_manhattan(metric):
-        return plus_gap(total, repeated(mine), theirs)
-    return plus_squared_gap(total, repeated(mine), theirs)
+        return plus_gap(total, mine, theirs)
+    return plus_squared_gap(total, mine, theirs)
 
 
 @step
 def _add_code(metric: Metric, at: int, total: Lanes, mine: np.float32, theirs: Lanes) -> Lanes:
     # A query with no place differs from a point in one dimension of 0 or 1 at most.
     cost = metric.mismatch[np.uint64(at - len(metric.weights))] if mine >= 0 else np.float32(1)
-    return plus(total, lesser(absolute(minus(repeated(mine), theirs)), repeated(cost)))
+    return total + minimum(absolute(mine - theirs), cost)
 
 
 @step
 def _nearest_in_box(tree: Tree, node: int, at: int, mine: np.float32) -> Lanes:
-    return lesser(greater(repeated(mine), load(tree.low, node, at)), load(tree.high, node, at))
+    return minimum(maximum(mine, load_row(tree.low, node, at)), load_row(tree.high, node, at))
 
 
 @step
 def to_boxes(tree: Tree, metric: Metric, node: int, sketch: Singles) -> Lanes:
     """From a sketch to the box of each child of a node."""
-    total = repeated(0)
+    total = fill_row(0)
     for at in range(len(metric.weights)):
         total = _add_number(metric, total, sketch[at], _nearest_in_box(tree, node, at, sketch[at]))
     for at in range(len(metric.weights), len(sketch)):
@@ -104,19 +101,21 @@ def to_boxes(tree: Tree, metric: Metric, node: int, sketch: Singles) -> Lanes:
 def add_codes(tree: Tree, metric: Metric, leaf: int, sketch: Singles, total: Lanes) -> Lanes:
     """Add what the coded features make of the distances to a leaf."""
     for at in range(len(metric.weights), len(sketch)):
-        total = _add_code(metric, at, total, sketch[np.uint64(at)], load(tree.leaves, leaf, at))
+        total = _add_code(metric, at, total, sketch[np.uint64(at)], load_row(tree.leaves, leaf, at))
     return total
 
 
 @step
 def to_leaf(tree: Tree, metric: Metric, leaf: int, sketch: Singles, radius: np.float32) -> Lanes:
     """From a sketch to each of a leaf's. Stops adding once all are beyond `radius`."""
-    total, n_numbers = add_codes(tree, metric, leaf, sketch, repeated(0)), len(metric.weights)
+    total, n_numbers = add_codes(tree, metric, leaf, sketch, fill_row(0)), len(metric.weights)
     for first in range(0, n_numbers, STRIDE):
-        if not at_most(total, repeated(radius)):
+        if not at_most(total, radius):
             break
         for at in range(first, min(first + STRIDE, n_numbers)):
-            total = _add_number(metric, total, sketch[np.uint64(at)], load(tree.leaves, leaf, at))
+            total = _add_number(
+                metric, total, sketch[np.uint64(at)], load_row(tree.leaves, leaf, at)
+            )
     return total
 
 
@@ -125,9 +124,9 @@ def pair_to_leaf(
     tree: Tree, metric: Metric, leaf: int, one: Singles, other: Singles
 ) -> tuple[Lanes, Lanes]:
     """From two sketches, which share the reading of the leaf and keep the processor busy."""
-    first = second = repeated(0)
+    first = second = fill_row(0)
     for at in range(len(metric.weights)):
-        theirs = load(tree.leaves, leaf, at)
+        theirs = load_row(tree.leaves, leaf, at)
         first = _add_number(metric, first, one[at], theirs)
         second = _add_number(metric, second, other[at], theirs)
     return add_codes(tree, metric, leaf, one, first), add_codes(tree, metric, leaf, other, second)

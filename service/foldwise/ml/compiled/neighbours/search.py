@@ -3,6 +3,9 @@
 import numpy as np
 
 from foldwise.ml.compiled.jit import kernel, lowest_bit, step
+from foldwise.ml.compiled.lanes.across import at_most, smallest
+from foldwise.ml.compiled.lanes.arithmetic import maximum
+from foldwise.ml.compiled.lanes.memory import LANES, load_row, store_row
 from foldwise.ml.compiled.layout import Integers
 from foldwise.ml.compiled.neighbours.distance import (
     ANYWHERE,
@@ -11,16 +14,6 @@ from foldwise.ml.compiled.neighbours.distance import (
     pair_to_leaf,
     to_boxes,
     to_leaf,
-)
-from foldwise.ml.compiled.neighbours.lanes import (
-    LANES,
-    at_most,
-    greater,
-    load,
-    lowest,
-    plus,
-    repeated,
-    store,
 )
 from foldwise.ml.compiled.neighbours.layout import Found, Metric, Points, Shortlists, Singles, Tree
 from foldwise.ml.compiled.neighbours.shortlist import FLOOR, RADIUS, admit, begin, settle
@@ -46,7 +39,7 @@ def descend(
                 _open_node(tree, metric, level, node, sketch, lists.pending)
             else:
                 leaf, n_read = node * LANES + lane, n_read + 1
-                store(lists.to_leaf, 0, slot, to_leaf(tree, metric, leaf, sketch, radius))
+                store_row(lists.to_leaf, 0, slot, to_leaf(tree, metric, leaf, sketch, radius))
                 is_full = admit(tree, metric, leaf, k, lists, slot)
             if is_full or level > root:
                 settle(tree, metric, queries, query, lists, slot, found)
@@ -85,8 +78,8 @@ def _measure_leaf(
         one, other = pair_to_leaf(
             tree, metric, leaf, sketches[chosen[first]], sketches[chosen[last]]
         )
-        store(distances, 0, first, one)
-        store(distances, 0, last, other)
+        store_row(distances, 0, first, one)
+        store_row(distances, 0, last, other)
 
 
 @kernel
@@ -115,9 +108,9 @@ def sift_products(
         lists.limits[slot, FLOOR] += 3 * (len(sketch) + 4) * ROUNDING * own
         for turn in range(n_leaves):
             leaf = _outwards(homes[query], turn, n_leaves)
-            total = plus(plus(load(products, at, leaf), load(squares, 0, leaf)), repeated(own))
-            total = add_codes(tree, metric, leaf, sketch, greater(total, repeated(0)))
-            store(lists.to_leaf, 0, slot, total)
+            total = load_row(products, at, leaf) + load_row(squares, 0, leaf) + own
+            total = add_codes(tree, metric, leaf, sketch, maximum(total, 0.0))
+            store_row(lists.to_leaf, 0, slot, total)
             if admit(tree, metric, leaf, k, lists, slot) or turn == n_leaves - 1:
                 settle(tree, metric, queries, query, lists, slot, found)
 
@@ -152,7 +145,7 @@ def find_homes(
 def _open_node(
     tree: Tree, metric: Metric, level: int, node: int, sketch: Singles, pending: Singles
 ) -> None:
-    store(pending, 0, level, to_boxes(tree, metric, tree.starts[level] + node, sketch))
+    store_row(pending, 0, level, to_boxes(tree, metric, tree.starts[level] + node, sketch))
     n_below = tree.starts[level] - tree.starts[level - 1] if level else len(tree.leaves)
     for spare in range(n_below - node * LANES, LANES):
         pending[0, level, spare] = np.inf
@@ -161,9 +154,9 @@ def _open_node(
 @step
 def _take_nearest(pending: Singles, level: int, radius: np.float32) -> int:
     """The lane of the open node's nearest box not yet taken, or -1 if that is beyond `radius`."""
-    distances = load(pending, 0, level)
-    if not at_most(distances, repeated(radius)):
+    distances = load_row(pending, 0, level)
+    if not at_most(distances, radius):
         return -1
-    lane = lowest_bit(at_most(distances, repeated(lowest(distances))))
+    lane = lowest_bit(at_most(distances, smallest(distances)))
     pending[0, np.uint64(level), np.uint64(lane)] = np.inf
     return lane

@@ -3,18 +3,11 @@
 import numpy as np
 
 from foldwise.ml.compiled.jit import lowest_bit, step
+from foldwise.ml.compiled.lanes.across import at_most, shifted
+from foldwise.ml.compiled.lanes.arithmetic import maximum, minimum
+from foldwise.ml.compiled.lanes.memory import LANES, fill_row, load_row, store_row
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.compiled.neighbours.distance import ANYWHERE, exact_distance, reach, rounding_floor
-from foldwise.ml.compiled.neighbours.lanes import (
-    LANES,
-    at_most,
-    greater,
-    lesser,
-    load,
-    repeated,
-    shifted,
-    store,
-)
 from foldwise.ml.compiled.neighbours.layout import Found, Metric, Places, Points, Shortlists, Tree
 
 FLOOR, RADIUS, LAST_DISTANCE = range(3)
@@ -27,13 +20,13 @@ def begin(metric: Metric, queries: Points, query: int, lists: Shortlists, slot: 
     lists.limits[slot, FLOOR] = rounding_floor(metric, queries.sketch[query])
     lists.limits[slot, RADIUS] = lists.limits[slot, LAST_DISTANCE] = ANYWHERE
     for block in range(lists.least.shape[1]):
-        store(lists.least, slot, block, repeated(np.inf))
+        store_row(lists.least, slot, block, fill_row(np.inf))
 
 
 @step
 def admit(tree: Tree, metric: Metric, leaf: int, k: int, lists: Shortlists, slot: int) -> bool:
     """List the leaf's points that are within the radius, and narrow it. Is the list full then?"""
-    within = at_most(load(lists.to_leaf, 0, slot), repeated(lists.limits[slot, RADIUS]))
+    within = at_most(load_row(lists.to_leaf, 0, slot), lists.limits[slot, RADIUS])
     if not within:
         return False
     within &= (np.uint64(1) << np.uint64(min(len(tree.places) - leaf * LANES, LANES))) - np.uint64(
@@ -67,10 +60,10 @@ def _loses_tie(tree: Tree, point: int, distance: np.float32, lists: Shortlists, 
 @step
 def _merge_least(lists: Shortlists, slot: int, distance: np.float32) -> None:
     """Insert without a branch: each place keeps its own, or takes the new one or the one before."""
-    new, before = repeated(distance), repeated(0)
+    new, before = fill_row(distance), fill_row(0)
     for block in range(lists.least.shape[1]):
-        own = load(lists.least, slot, block)
-        store(lists.least, slot, block, lesser(own, greater(shifted(before, own), new)))
+        own = load_row(lists.least, slot, block)
+        store_row(lists.least, slot, block, minimum(own, maximum(shifted(before, own), new)))
         before = own
 
 

@@ -4,7 +4,9 @@ The vectors and their products are (size, DOUBLES): one in each lane.
 """
 
 from foldwise.ml.compiled.jit import kernel, step
-from foldwise.ml.compiled.kernels.lanes import DOUBLES, cell, fill, load, multiply_add, store
+from foldwise.ml.compiled.lanes.arithmetic import multiply_add
+from foldwise.ml.compiled.lanes.kind import DOUBLES
+from foldwise.ml.compiled.lanes.memory import cell, fill, load, store
 from foldwise.ml.compiled.layout import Floats
 
 _ROWS = 4

@@ -8,18 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.contract.explanations import Explanation
-from foldwise.contract.kernels import KernelParams
 from foldwise.contract.structure import AnyStructure
 from foldwise.contract.structure.discriminant import Direction, DiscriminantStructure
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.kernels.expansion import Expansion
+from foldwise.ml.kernels.functions import CONSTANTS
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.learners.log_odds import to_probabilities
 from foldwise.ml.learners.logistic.fitted import LinearScores
 from foldwise.ml.structure.naming import Naming, spell
 from foldwise.ml.structure.text import table_lines, text_lines
-
-_CONSTANTS = ("gamma", "coef0", "degree")
 
 
 @dataclass(frozen=True)
@@ -41,21 +39,16 @@ class DiscriminantScores(Fitted):
 
     def structure(self, naming: Naming) -> AnyStructure:
         kernel, linear = self.scores.kernel, self._as_linear()
-        named = KernelParams.model_validate({"kernel": kernel.name})
-        constants: Any = dict(zip(_CONSTANTS, kernel.constants.tolist(), strict=True))
         present = np.flatnonzero(self.base == 0).tolist()
 
         def by_class(values: Floats, absent: float | None) -> list[Any]:
             known = dict(zip(present, values.tolist(), strict=True))
             return [known.get(label, absent) for label in range(len(self.base))]
 
-        fields: Any = {
-            name: None if name in named.idle() else constants[name] for name in constants
-        }
+        fields: Any = {"kernel": kernel.name, "linear": linear and linear.structure(naming)}
         return DiscriminantStructure(
             classes=naming.classes,
-            kernel=named.kernel,
-            **fields | {"linear": linear and linear.structure(naming)},
+            **fields | kernel.used_constants,
             n_anchors=len(self.scores.anchors),
             approximate=bool(self.is_approximate),
             priors=by_class(self.priors, 0.0),
@@ -73,7 +66,7 @@ class DiscriminantScores(Fitted):
 
 @text_lines.register
 def _discriminant(structure: DiscriminantStructure) -> Iterator[str]:
-    used = [(name, getattr(structure, name)) for name in _CONSTANTS]
+    used = [(name, getattr(structure, name)) for name in CONSTANTS]
     constants = "".join(f", {name} {value:.5g}" for name, value in used if value is not None)
     yield f"Fisher's directions with the {structure.kernel} kernel{constants}"
     if structure.n_anchors:

@@ -12,9 +12,9 @@ from foldwise.contract.structure.linear import Coefficient, LinearStructure
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.learners.log_odds import by_class, explain_scores, to_probabilities
-from foldwise.ml.learners.logistic.loss import linear_scores
+from foldwise.ml.linear import linear_scores, linear_terms
 from foldwise.ml.preparation.vectors import Vectoriser
-from foldwise.ml.structure.dimensions import describe_dimension, spell_dimension
+from foldwise.ml.structure.dimensions import describe_dimension, in_column_units, spell_dimension
 from foldwise.ml.structure.naming import Naming, spell
 from foldwise.ml.structure.text import table_lines, text_lines
 
@@ -36,26 +36,18 @@ class LinearScores(Fitted):
         return np.bincount(used, minlength=n_features) > 0
 
     def explain(self, values: Floats, naming: Naming) -> Sequence[Explanation]:
-        points, weights = self.vectoriser.apply(values), self.weights.T
-        first = len(self.vectoriser.numeric)
-        terms = np.zeros((*values.shape, len(self.scored)))
-        terms[:, self.vectoriser.numeric] = points.numbers[:, :, None] * weights[:first]
-        is_hot = points.hot[:, :, None] >= 0
-        terms[:, self.vectoriser.coded] += np.where(is_hot, weights[first + points.hot], 0)
-        return explain_scores(weights[-1], terms, self.scored, self.base, naming)
+        points = self.vectoriser.apply(values)
+        terms = linear_terms(self.vectoriser, points, self.weights, values.shape[1])
+        return explain_scores(self.weights[:, -1], terms, self.scored, self.base, naming)
 
     def structure(self, naming: Naming) -> AnyStructure:
-        vectoriser, first = self.vectoriser, len(self.vectoriser.numeric)
+        vectoriser = self.vectoriser
         standardised = by_class(self.weights.T, self.scored, naming)
         standardised[-1] += self.base
-        original = standardised.copy()
-        original[-1] -= (vectoriser.centre / vectoriser.spread) @ standardised[:first]
-        with np.errstate(over="ignore"):
-            original[:first] /= vectoriser.spread[:, None]
-        features = vectoriser.features
+        original, intercepts = in_column_units(vectoriser, standardised[:-1], standardised[-1])
         return LinearStructure(
             classes=naming.classes,
-            intercepts=original[-1].tolist(),
+            intercepts=intercepts.tolist(),
             standardised_intercepts=standardised[-1].tolist(),
             coefficients=[
                 Coefficient(
@@ -63,7 +55,7 @@ class LinearScores(Fitted):
                     values=original[at].tolist(),
                     standardised=standardised[at].tolist(),
                 )
-                for at in np.argsort(features, kind="stable").tolist()
+                for at in np.argsort(vectoriser.features, kind="stable").tolist()
                 if standardised[at].any()
             ],
         )

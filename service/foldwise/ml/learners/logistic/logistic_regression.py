@@ -7,6 +7,7 @@ from pydantic import Field
 from foldwise.contract.results import Finding
 from foldwise.errors import InvalidInput
 from foldwise.ml.compiled.layout import Floats
+from foldwise.ml.findings.solvers import not_converged
 from foldwise.ml.learners.base import Learner, Params, Shape
 from foldwise.ml.learners.log_odds import scored_classes
 from foldwise.ml.learners.logistic.fitted import LinearScores
@@ -89,15 +90,13 @@ def _fit_in_turn(train: Sample, path: Sequence[LogisticRegressionParams]) -> Ite
             penalty = Penalty(params.l1_ratio / params.C, (1 - params.l1_ratio) / params.C)
             weights, converged = minimise(loss, penalty, weights, params.max_iterations)
             if not converged:
-                train.notes.add(_not_converged(params))
+                train.notes.add(_stopped_early(params))
         yield LinearScores(vectoriser, weights, scored, base)
 
 
-def _not_converged(params: LogisticRegressionParams) -> Finding:
-    return Finding(
-        code="not_converged",
-        severity="warning",
-        detail=f"Logistic regression with C = {params.C:g} had not converged after "
+def _stopped_early(params: LogisticRegressionParams) -> Finding:
+    return not_converged(
+        f"Logistic regression with C = {params.C:g} had not converged after "
         f"{params.max_iterations:,} steps, so its coefficients are approximate. Lower `C`, or "
-        "raise `max_iterations`.",
+        "raise `max_iterations`."
     )

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.ml.compiled.layout import Floats, Integers
-from foldwise.ml.compiled.linear.products import add_hot_scores, add_hot_sums
+from foldwise.ml.linear import add_weighted_sums, linear_scores
 from foldwise.ml.preparation.vectors import Vectors
 
 Shares = NDArray[np.float32]
@@ -19,16 +19,6 @@ BLOCK_CELLS = 2**17
 """Rows are taken in blocks that stay in the processor's cache."""
 LOWEST_SCORE = -60.0
 """Odds are kept above the subnormal numbers, which are slow."""
-
-
-def linear_scores(points: Vectors, weights: Floats) -> Floats:
-    """(scored classes, rows)."""
-    first = points.numbers.shape[1]
-    scores: Floats = weights[:, :first] @ points.numbers.T
-    scores += weights[:, -1:]
-    if points.n_hot:
-        add_hot_scores(points.hot, first, weights, scores)
-    return scores
 
 
 class LogLoss:
@@ -61,14 +51,14 @@ class LogLoss:
             losses, errors = link(scores, self._labels[rows], shares[:, rows])
             loss += float(losses @ self.row_weights[rows])
             errors *= self.row_weights[rows]
-            _add_sums(points, errors, gradient)
+            add_weighted_sums(points, errors, gradient)
         return loss, gradient, shares
 
     def diagonal(self, shares: Shares) -> Floats:
         """Of the Hessian, in the shape of the weights."""
         sums = np.zeros(self.shape)
         for rows, points in self._blocks:
-            _add_sums(_squared(points), self._bends(shares, rows), sums)
+            add_weighted_sums(_squared(points), self._bends(shares, rows), sums)
         return sums
 
     def leverages(self, shares: Shares, diagonal: Floats) -> Floats:
@@ -109,11 +99,3 @@ def _multinomial(scores: Floats, labels: Integers, shares: Shares) -> tuple[NDAr
 
 def _squared(points: Vectors) -> Vectors:
     return points._replace(numbers=np.square(points.numbers))
-
-
-def _add_sums(points: Vectors, amounts: Floats, sums: Floats) -> None:
-    first = points.numbers.shape[1]
-    sums[:, :first] += amounts @ points.numbers
-    sums[:, -1] += amounts.sum(axis=1)
-    if points.n_hot:
-        add_hot_sums(points.hot, first, amounts, sums)

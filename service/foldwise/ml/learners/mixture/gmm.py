@@ -8,6 +8,7 @@ from pydantic import Field
 from foldwise.contract.results import Finding
 from foldwise.errors import InvalidInput
 from foldwise.ml.compiled.layout import Floats
+from foldwise.ml.findings.solvers import not_converged
 from foldwise.ml.learners.base import Learner, Params, Shape
 from foldwise.ml.learners.mixture.clusters import Clusters, Covariance, find_clusters
 from foldwise.ml.learners.mixture.fitted import Mixtures
@@ -153,7 +154,7 @@ def _cluster(own: Vectors, params: GmmParams, seed: int, train: Sample) -> Clust
             f"A class's mixture had not converged after {steps:,} steps. Raise `max_iterations` "
             "or `regularization`, or lower `components`."
         )
-        train.notes.add(Finding(code="not_converged", severity="warning", detail=detail))
+        train.notes.add(not_converged(detail))
     return found
 
 

@@ -13,6 +13,7 @@ from foldwise.contract.structure.neighbours import NeighboursStructure
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.compiled.neighbours.layout import Found, Places
 from foldwise.ml.compiled.neighbours.vote import count_votes
+from functools import cached_property
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.learners.neighbours.cells import PackedCells
 from foldwise.ml.learners.neighbours.index import Index
@@ -42,17 +43,13 @@ class Voters(Fitted):
     k: Integers  # ()
     by_distance: NDArray[np.bool_]  # ()
 
+    @cached_property
     def _index(self) -> Index:
-        # Python 3.11's `cached_property` has one lock for all instances, so folds would queue.
-        index: Index | None = vars(self).get("index")
-        if index is None:
-            points = self.space.vectoriser.apply(self.cells.unpacked())
-            index = vars(self)["index"] = self.space.index(points, int(self.k))
-        return index
+        return self.space.index(self.space.vectoriser.apply(self.cells.unpacked()), int(self.k))
 
     def nearest(self, values: Floats) -> Found:
         """From (rows, features) to the neighbours of each."""
-        return self._index().nearest(self.space.vectoriser.apply(values))
+        return self._index.nearest(self.space.vectoriser.apply(values))
 
     def predict(self, values: Floats) -> Floats:
         k = int(self.k)

@@ -1,12 +1,10 @@
 """Training points, arranged so that the nearest to any query are found exactly and soon."""
 
-from functools import cached_property
-
 import numpy as np
 
+from foldwise.ml.compiled.lanes.memory import LANES
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.compiled.neighbours import build, search
-from foldwise.ml.compiled.neighbours.lanes import LANES
 from foldwise.ml.compiled.neighbours.layout import (
     FURTHEST,
     Found,
@@ -17,6 +15,7 @@ from foldwise.ml.compiled.neighbours.layout import (
     Singles,
     Tree,
 )
+from functools import cached_property
 from foldwise.ml.preparation.vectors import Vectors
 
 ROWS_FOR_AXES = 512

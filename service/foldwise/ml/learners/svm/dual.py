@@ -8,9 +8,9 @@ import numpy as np
 from foldwise.errors import InvalidInput
 from foldwise.ml.compiled.kernels import state
 from foldwise.ml.compiled.kernels.choose import FEWEST_NEW
-from foldwise.ml.compiled.kernels.lanes import SINGLES
 from foldwise.ml.compiled.kernels.solve import NO_LIMIT, solve_machines
 from foldwise.ml.compiled.kernels.values import BLOCK, MOST_PANELS_IN_TILE, POWER, RATIONAL, SIGMOID
+from foldwise.ml.compiled.lanes.kind import SINGLES
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.kernels.functions import (
     Kernel,

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -12,10 +11,12 @@ from foldwise.ml.compiled.kernels.scores import score_by_weights
 from foldwise.ml.compiled.kernels.state import BIAS, REST
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.kernels.functions import Kernel
+from functools import cached_property
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.learners.log_odds import to_probabilities
 from foldwise.ml.learners.svm.reading import Summary, read_machines
 from foldwise.ml.learners.svm.support import UNOPPOSED, Support
+from foldwise.ml.linear import linear_terms
 from foldwise.ml.preparation.vectors import Vectoriser, Vectors
 from foldwise.ml.structure.naming import Naming
 
@@ -25,7 +26,7 @@ def softmax_of(scores: Floats, base: Floats) -> Floats:
     return to_probabilities(scores, np.arange(len(base)), base)
 
 
-def linear_scores(
+def scores_by_weights(
     points: Vectors, weights: Floats, machines: Integers, biases: Floats, n_classes: int
 ) -> Floats:
     """(classes, rows), from (machines, dimensions)."""
@@ -53,7 +54,9 @@ class Machines(Fitted):
     def predict(self, values: Floats) -> Floats:
         points, (curves, biases) = self.vectoriser.apply(values), self._constants
         if curves is None:
-            scores = linear_scores(points, self.weights, self.machines, biases[0], len(self.base))
+            scores = scores_by_weights(
+                points, self.weights, self.machines, biases[0], len(self.base)
+            )
         else:
             scores = self.support.scores(points, curves, self.machines, biases)[0]
         return softmax_of(scores, self.base)
@@ -63,15 +66,14 @@ class Machines(Fitted):
         if self.kernel.name != "linear":
             return super().explain(values, naming)
         vectoriser, points = self.vectoriser, self.vectoriser.apply(values)
-        n_numbers, n_classes = len(vectoriser.numeric), len(self.base)
+        n_features, n_classes = values.shape[1], len(self.base)
         # Each machine as its first class sees it, and then as its second does.
         owners, biases = self.machines.T.ravel(), np.outer([1, -1], self.reports[:, BIAS]).ravel()
         sides = np.flatnonzero(owners != REST)
         explanations: list[Explanation] = []
-        for numbers, hot in zip(points.numbers, points.hot, strict=True):
-            terms = np.zeros((values.shape[1], len(self.machines)))
-            terms[vectoriser.numeric] = (self.weights[:, :n_numbers] * numbers).T
-            terms[vectoriser.coded[hot >= 0]] += self.weights[:, n_numbers + hot[hot >= 0]].T
+        for row in range(len(values)):
+            point = points.take(slice(row, row + 1))
+            terms = linear_terms(vectoriser, point, self.weights, n_features)[0]
             terms = np.hstack([terms, -terms])
             rising = sides[np.argsort((terms.sum(axis=0) + biases)[sides], kind="stable")]
             classes, firsts = np.unique(owners[rising], return_index=True)

@@ -9,7 +9,8 @@ from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.kernels.functions import Kernel
 from foldwise.ml.learners.svm.dual import solve_dual
 from foldwise.ml.learners.svm.layout import Layout, Solution, filed_under, machine_table
-from foldwise.ml.learners.svm.newton import WIDEST_SYSTEM, fit_plane, weighted_sum
+from foldwise.ml.learners.svm.newton import WIDEST_SYSTEM, fit_plane
+from foldwise.ml.linear import weighted_sums
 from foldwise.ml.preparation.vectors import Vectors
 from foldwise.ml.threads import Threads
 
@@ -55,11 +56,11 @@ def _fill_weights(layout: Layout, points: Vectors, coefficients: Floats, weights
     first, second = layout.machines.T
     for own, filed in zip(weights, coefficients, strict=True):
         if (second == REST).any():
-            own[:] = weighted_sum(points, filed[first])[:, :-1]
+            own[:] = weighted_sums(points, filed[first])[:, :-1]
             continue
         for label, machines in enumerate(machine_table(layout.machines, len(filed))):
             rows, others = slice(*layout.starts[label : label + 2]), machines >= 0
-            own[machines[others]] += weighted_sum(points.take(rows), filed[others, rows])[:, :-1]
+            own[machines[others]] += weighted_sums(points.take(rows), filed[others, rows])[:, :-1]
 
 
 def _by_newton(

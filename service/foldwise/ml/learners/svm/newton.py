@@ -11,9 +11,8 @@ import numpy as np
 
 from foldwise.ml.compiled.kernels.state import TOLERANCE
 from foldwise.ml.compiled.layout import Floats
-from foldwise.ml.compiled.linear.products import add_hot_scores, add_hot_sums
 from foldwise.ml.compiled.svm.hinge import best_length
-from foldwise.ml.compiled.svm.moments import add_hot_moments
+from foldwise.ml.linear import add_moments, linear_scores, weighted_sums
 from foldwise.ml.preparation.vectors import Vectors
 
 SHARPNESSES = 4.0 ** np.arange(7)
@@ -31,21 +30,7 @@ class Plane(NamedTuple):
 
 
 def decisions(points: Vectors, weights: Floats) -> Floats:
-    first = points.numbers.shape[1]
-    values: Floats = points.numbers @ weights[:first] + weights[-1]
-    add_hot_scores(points.hot, first, weights[None], values[None])
-    return values
-
-
-def weighted_sum(points: Vectors, amounts: Floats) -> Floats:
-    """From (..., rows) to (..., dimensions + 1), ending with the sum of the amounts."""
-    first = points.numbers.shape[1]
-    sums = np.zeros((*amounts.shape[:-1], first + points.n_hot + 1))
-    sums[..., :first], sums[..., -1] = amounts @ points.numbers, amounts.sum(axis=-1)
-    add_hot_sums(
-        points.hot, first, np.ascontiguousarray(np.atleast_2d(amounts)), np.atleast_2d(sums)
-    )
-    return sums
+    return linear_scores(points, weights[None]).ravel()
 
 
 def fit_plane(points: Vectors, signs: Floats, limits: Floats) -> Plane:
@@ -71,7 +56,7 @@ def _minimise(
         moved = np.flatnonzero(shares != before)
         some = moved if 4 * len(moved) < len(signs) else slice(None)
         change = (shares[some] - before[some]) * signs[some] * limits[some]
-        pulled += weighted_sum(points.take(some), change)
+        pulled += weighted_sums(points.take(some), change)
         free = np.flatnonzero(shares == pulls)
         downhill = pulled - np.append(weights[:-1], 0)
         stiffness = sharpness * limits[free]
@@ -92,11 +77,9 @@ def _solve(free: Vectors, stiffness: Floats, typical: float, downhill: Floats) -
     own = np.append(np.ones(len(downhill) - 1), 0.0 if len(stiffness) else typical)
     if len(downhill) > WIDEST_SYSTEM:
         return _conjugate_gradients(free, stiffness, own, downhill)
-    system, first = np.zeros((len(own), len(own))), free.numbers.shape[1]
-    scaled = free.numbers * np.sqrt(stiffness)[:, None]
-    system[:first, :first] = scaled.T @ scaled
-    add_hot_moments(free.hot, free.numbers, stiffness, system)
-    system[-1] = weighted_sum(free, stiffness)
+    system = np.zeros((len(own), len(own)))
+    add_moments(free, stiffness, system)
+    system[-1] = weighted_sums(free, stiffness)
     system = np.tril(system, -1) + np.tril(system, -1).T + np.diag(np.diag(system) + own)
     sizes = np.sqrt(np.diag(system))
     balanced = system / np.outer(sizes, sizes) + 1e-13 * np.eye(len(own))
@@ -107,10 +90,10 @@ def _solve(free: Vectors, stiffness: Floats, typical: float, downhill: Floats) -
 def _conjugate_gradients(free: Vectors, stiffness: Floats, own: Floats, downhill: Floats) -> Floats:
     from scipy.sparse.linalg import LinearOperator, cg
 
-    diagonal = own + weighted_sum(free._replace(numbers=free.numbers**2), stiffness)
+    diagonal = own + weighted_sums(free._replace(numbers=free.numbers**2), stiffness)
     shape = len(own), len(own)
     system = LinearOperator(
-        shape, lambda x: own * x + weighted_sum(free, stiffness * decisions(free, x)), dtype=float
+        shape, lambda x: own * x + weighted_sums(free, stiffness * decisions(free, x)), dtype=float
     )
     jacobi = LinearOperator(shape, lambda x: x / diagonal, dtype=float)
     step: Floats = cg(system, downhill, rtol=1e-2, maxiter=MOST_GRADIENTS, M=jacobi)[0]

@@ -6,15 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from foldwise.contract.kernels import KernelParams
 from foldwise.contract.structure.svm import Machine, SupportVector, SvmStructure, Weight
 from foldwise.ml.compiled.kernels.state import BIAS, GAP, OBJECTIVE, REST, SQUARED_NORM, TOLERANCE
 from foldwise.ml.compiled.layout import Floats, Integers
-from foldwise.ml.kernels.functions import Kernel
+from foldwise.ml.kernels.functions import CONSTANTS, Kernel
 from foldwise.ml.learners.svm.layout import Layout, machine_table
 from foldwise.ml.preparation.features import Sample
 from foldwise.ml.preparation.vectors import Vectoriser
-from foldwise.ml.structure.dimensions import describe_dimension, spell_dimension
+from foldwise.ml.structure.dimensions import describe_dimension, in_column_units, spell_dimension
 from foldwise.ml.structure.naming import Naming, spell, spell_feature, spell_number
 from foldwise.ml.structure.text import table_lines, text_lines
 
@@ -70,19 +69,17 @@ def read_machines(
 ) -> SvmStructure:
     n_machines, shown = len(machines), slice(MOST_MACHINES_SHOWN)
     machines, reports, weights = machines[shown], reports[shown], weights[shown]
-    is_linear, intercepts = kernel.name == "linear", reports[:, BIAS]
-    if is_linear:
-        centres = vectoriser.centre / vectoriser.spread
-        intercepts = intercepts - weights[:, : len(centres)] @ centres
-    idle = KernelParams.model_validate({"kernel": kernel.name}).idle()
-    constants: Any = zip(["gamma", "coef0", "degree"], kernel.constants.tolist(), strict=True)
+    intercepts, described = reports[:, BIAS], None
+    if kernel.name == "linear":
+        per_unit, intercepts = in_column_units(vectoriser, weights.T, intercepts)
+        described = [*_weights(vectoriser, weights, per_unit, naming)]
     rows = zip(
         machines.tolist(), reports.tolist(), intercepts, summary.by_machine[shown], strict=True
     )
     return SvmStructure(
         classes=naming.classes,
         kernel=kernel.name,
-        **{name: None if name in idle else value for name, value in constants},
+        **kernel.used_constants,
         n_machines=n_machines,
         machines=[
             Machine(
@@ -100,7 +97,7 @@ def read_machines(
         support_counts=summary.by_class.tolist(),
         features=naming.features,
         support_vectors=[*_support_vectors(summary, machines, naming)],
-        weights=[*_weights(vectoriser, weights, naming)] if is_linear else None,
+        weights=described,
     )
 
 
@@ -119,10 +116,9 @@ def _support_vectors(
         )
 
 
-def _weights(vectoriser: Vectoriser, weights: Floats, naming: Naming) -> Iterator[Weight]:
-    per_unit = weights.T.copy()
-    with np.errstate(over="ignore"):
-        per_unit[: len(vectoriser.spread)] /= vectoriser.spread[:, None]
+def _weights(
+    vectoriser: Vectoriser, weights: Floats, per_unit: Floats, naming: Naming
+) -> Iterator[Weight]:
     largest = np.argsort(-np.abs(weights).max(axis=0, initial=0), kind="stable")
     shown = np.sort(largest[: MOST_CELLS_SHOWN // max(len(weights), 4)])
     for at in shown[np.argsort(vectoriser.features[shown], kind="stable")].tolist():
@@ -131,7 +127,7 @@ def _weights(vectoriser: Vectoriser, weights: Floats, naming: Naming) -> Iterato
 
 @text_lines.register
 def _svm(svm: SvmStructure) -> Iterator[str]:
-    constants = {"gamma": svm.gamma, "coef0": svm.coef0, "degree": svm.degree}
+    constants = {name: getattr(svm, name) for name in CONSTANTS}
     used = [f", {name} {value:.6g}" for name, value in constants.items() if value is not None]
     yield f"{svm.kernel} kernel{''.join(used)}; {svm.n_support:,} support vectors"
     if not svm.machines:

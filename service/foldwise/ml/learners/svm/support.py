@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from foldwise.ml.compiled.kernels.lanes import DOUBLES
 from foldwise.ml.compiled.kernels.scores import score_by_support
 from foldwise.ml.compiled.kernels.values import BLOCK
+from foldwise.ml.compiled.lanes.kind import DOUBLES
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.kernels.functions import Anchors, packed, round_up
 from foldwise.ml.learners.svm.layout import Layout

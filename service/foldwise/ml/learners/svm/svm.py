@@ -9,10 +9,11 @@ from foldwise.contract.results import Finding
 from foldwise.errors import InvalidInput
 from foldwise.ml.compiled.kernels.state import BIAS, GAP, TOLERANCE
 from foldwise.ml.compiled.layout import Floats
+from foldwise.ml.findings.solvers import not_converged
 from foldwise.ml.kernels.functions import Kernel, fit_kernel, is_over_dot_products
 from foldwise.ml.learners.base import Learner, Shape
 from foldwise.ml.learners.svm.dual import solve_dual
-from foldwise.ml.learners.svm.fitted import Machines, linear_scores, softmax_of
+from foldwise.ml.learners.svm.fitted import Machines, scores_by_weights, softmax_of
 from foldwise.ml.learners.svm.layout import Layout, Solution, lay_out
 from foldwise.ml.learners.svm.linear import solve_linear
 from foldwise.ml.learners.svm.params import SvmParams, check_size
@@ -77,7 +78,7 @@ class Svm(Learner[SvmParams]):
             biases = reports[:, :, BIAS].T.copy()
             if grid[0].kernel == "linear":
                 scores: Sequence[Floats] | Floats = [
-                    linear_scores(points, own, layout.machines, bias, len(base))
+                    scores_by_weights(points, own, layout.machines, bias, len(base))
                     for own, bias in zip(weights, biases, strict=True)
                 ]
             else:
@@ -117,16 +118,14 @@ def _solve(
                 "thin to compute. Leave `hard_margin` out, and use a large `C`.",
             )
         if not gap < TOLERANCE:
-            train.notes.add(_not_converged(params))
+            train.notes.add(_stopped_early(params))
     return solution, weights
 
 
-def _not_converged(params: SvmParams) -> Finding:
+def _stopped_early(params: SvmParams) -> Finding:
     margin = "a hard margin" if params.hard_margin else f"C = {params.C:g}"
-    return Finding(
-        code="not_converged",
-        severity="warning",
-        detail=f"The SVM with the {params.kernel} kernel and {margin} reached its limit of work "
+    return not_converged(
+        f"The SVM with the {params.kernel} kernel and {margin} reached its limit of work "
         "before it converged, so its model is approximate. "
-        + ("Use a smaller `C`." if params.scale else "Set `scale` to true, or use a smaller `C`."),
+        + ("Use a smaller `C`." if params.scale else "Set `scale` to true, or use a smaller `C`.")
     )

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +15,7 @@ from foldwise.ml.compiled.layout import Floats, Integers, Records
 from foldwise.ml.compiled.trees.attribute import Running
 from foldwise.ml.compiled.trees.descend import LANES, add_votes
 from foldwise.ml.compiled.trees.layout import LEAF, Trees
+from functools import cached_property
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.learners.trees import explaining
 from foldwise.ml.learners.trees.branches import walk
