@@ -1,10 +1,10 @@
-FROM python:3.13-slim AS build
+FROM python:3.14-slim AS build
 RUN python -m venv /opt/foldwise
 WORKDIR /source
 COPY . .
 RUN /opt/foldwise/bin/pip install --no-cache-dir --constraint requirements.txt ".[dask]"
 
-FROM python:3.13-slim
+FROM python:3.14-slim
 # LightGBM needs OpenMP.
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends libgomp1 \

@@ -1,10 +1,12 @@
-# Needs only Python 3.11 or later. `make test PYTHON=python3.13` picks one for a new .venv.
+# Needs only Python 3.14 or later. `make test PYTHON=python3.15` picks one for a new .venv.
+# The default is 3.14 where it is installed: CleverCSV has no wheel for 3.15 yet, so there pip
+# compiles it.
 
 ifeq ($(OS),Windows_NT)
 PYTHON ?= python
 BIN := .venv/Scripts
 else
-PYTHON ?= python3
+PYTHON ?= $(if $(shell command -v python3.14),python3.14,python3)
 BIN := .venv/bin
 endif
 
@@ -16,7 +18,7 @@ PIP := $(BIN)/python -m pip install --disable-pip-version-check --progress-bar o
 install: $(INSTALLED)
 
 .venv/pyvenv.cfg:
-	$(PYTHON) -c "import sys; sys.version_info >= (3, 11) or sys.exit('Foldwise needs Python 3.11 or later. Name one with PYTHON=.')"
+	$(PYTHON) -c "import sys; sys.version_info >= (3, 14) or sys.exit('Foldwise needs Python 3.14 or later. Name one with PYTHON=.')"
 	$(PYTHON) -m venv .venv
 
 $(INSTALLED): pyproject.toml requirements.txt | .venv/pyvenv.cfg
@@ -45,5 +47,5 @@ bench: install
 # Follows pyproject.toml and keeps the other pins. `make pins ARGS=--upgrade` takes the newest.
 pins: | .venv/pyvenv.cfg
 	$(PIP) uv
-	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.11 --quiet \
+	$(BIN)/uv pip compile pyproject.toml --all-extras --universal --python-version 3.14 --quiet \
 		--no-annotate --custom-compile-command "make pins" --output-file requirements.txt $(ARGS)

@@ -23,7 +23,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 
 class MixturePerClass(ClassifierMixin, BaseEstimator):
-    def fit(self, values: np.ndarray, labels: np.ndarray) -> "MixturePerClass":
+    def fit(self, values: np.ndarray, labels: np.ndarray) -> MixturePerClass:
         self.classes_, counts = np.unique(labels, return_counts=True)
         self.log_priors_ = np.log(counts)
         self.mixtures_ = [

@@ -54,7 +54,7 @@ class _Booster(ClassifierMixin, BaseEstimator):
     def __init__(self, n_estimators: int = 100, n_jobs: int = 1, categorical: Any = None) -> None:
         self.n_estimators, self.n_jobs, self.categorical = n_estimators, n_jobs, categorical
 
-    def fit(self, values: Any, labels: Any) -> "_Booster":
+    def fit(self, values: Any, labels: Any) -> _Booster:
         model = LGBMClassifier(
             n_estimators=self.n_estimators, n_jobs=self.n_jobs, reg_lambda=1, verbose=-1
         )

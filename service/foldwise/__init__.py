@@ -10,7 +10,7 @@ __all__ = ["Client", "load_model"]
 __version__ = "0.1.0"
 
 
-def load_model(data: bytes) -> "Model":
+def load_model(data: bytes) -> Model:
     """The model that `data` holds. Every pickled model calls this by name, so it never moves."""
     from foldwise.ml.model import Model
 

@@ -1,7 +1,7 @@
 """Schemathesis, against a service that has one job of each kind.
 
-`python -m tests.access.fuzz [OPTIONS]` makes a long run on a service of its own, with any options of
-`schemathesis run`. Schemathesis loads this file for its hook.
+`python -m tests.access.fuzz [OPTIONS]` makes a long run on a service of its own, with any options
+of `schemathesis run`. Schemathesis loads this file for its hook.
 """
 
 import os
@@ -38,7 +38,7 @@ def before_call(_context, case, _kwargs):
 def _is_long(wait):
     try:
         return LONGEST_WAIT < float(wait) <= 86_400
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         return False
 
 

@@ -33,7 +33,9 @@ def test_a_dropped_file_leads_to_a_prediction(service, visitor):
     own = result(service, job, "confusion-matrix")["counts"]
     assert visit.matrix() == own
     visit.field("Threshold").fill("0.9")
-    assert own != visit.matrix() == result(service, job, "confusion-matrix", threshold=0.9)["counts"]
+    assert (
+        own != visit.matrix() == result(service, job, "confusion-matrix", threshold=0.9)["counts"]
+    )
     visit.drawn()
 
     visit.press("Use the model")

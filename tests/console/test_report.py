@@ -59,7 +59,9 @@ def test_the_threshold_moves_the_matrix_offline(service, job, opened):
 def test_each_thresholds_counts_are_those_of_the_matrix_route(service, job):
     steps = result(service, job, "report", format="json")["evidence"]["counts_by_threshold"]
     for step in (0, 19, 20, 21, 40, 60, 80, 99, 100):
-        assert steps[step] == result(service, job, "confusion-matrix", threshold=step / 100)["counts"]
+        assert (
+            steps[step] == result(service, job, "confusion-matrix", threshold=step / 100)["counts"]
+        )
 
 
 def test_the_other_kinds_of_job_have_reports(service, dataset, job, opened):

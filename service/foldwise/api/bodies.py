@@ -50,7 +50,7 @@ def parse_json(text: bytes) -> Any:
     """NaN is let through, for a row to treat as missing and any other field to refuse."""
     try:
         return msgspec.json.decode(text)
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         pass  # The slower parser takes NaN, and says by line and column what else is wrong.
     try:
         return pydantic_core.from_json(text.removeprefix(b"\xef\xbb\xbf"), allow_inf_nan=True)

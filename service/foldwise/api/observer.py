@@ -76,7 +76,7 @@ class Observer:
         REQUEST_ID.set(request_id)  # Each request has a task, and so a context, of its own.
         head = None
 
-        def send_with_id(message: "Message") -> "Awaitable[None]":
+        def send_with_id(message: Message) -> Awaitable[None]:
             nonlocal head
             if head is None:
                 head = message

@@ -5,7 +5,6 @@ import os
 from collections.abc import Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from typing import TypeVar
 
 from fastapi.concurrency import run_in_threadpool
 
@@ -19,9 +18,8 @@ from foldwise.operations.loaded import Loaded
 from foldwise.operations.predict import Answer, Table
 from foldwise.operations.service import Service
 
-Result = TypeVar("Result")
 Reader = Callable[[], tuple[Table, CallOptions]]
-Writer = Callable[[Loaded, Answer], Result]
+type Writer[Result] = Callable[[Loaded, Answer], Result]
 
 
 class Predictor:
@@ -55,7 +53,7 @@ class Predictor:
         read = partial(read_table, text, loaded.model.reader.names, query)
         return self.answer(caller, loaded, len(text) <= SHORT_BYTES, read, predictions_json)
 
-    async def answer(
+    async def answer[Result](
         self, caller: Caller, loaded: Loaded, is_short: bool, read: Reader, write: Writer[Result]
     ) -> Result:
         """Read a body, predict its table, and write the answer."""
@@ -68,7 +66,7 @@ class Predictor:
             return await asyncio.wrap_future(work)
         return self._finish(caller, loaded, table, options, write)
 
-    def _finish(
+    def _finish[Result](
         self,
         caller: Caller,
         loaded: Loaded,

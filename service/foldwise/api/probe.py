@@ -4,16 +4,13 @@ import asyncio
 import threading
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Generic, TypeVar
 
 from foldwise.store.database import outage
-
-Answer = TypeVar("Answer")
 
 PATIENCE_SECONDS = 2.0
 
 
-class Probe(Generic[Answer]):
+class Probe[Answer]:
     """Callers share the question that is under way, so a hung database holds one thread."""
 
     def __init__(self, question: Callable[[], Answer]) -> None:

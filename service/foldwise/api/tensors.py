@@ -89,7 +89,7 @@ def _column(tensor: InputTensor, binary: memoryview | None) -> list[Any]:
     _check_is_column(tensor)
     try:
         cells = _from_data(tensor) if binary is None else _from_binary(tensor.datatype, binary)
-    except (ValueError, struct.error):
+    except ValueError, struct.error:
         raise _refusal(tensor, f"cannot be decoded as {tensor.datatype} values") from None
     if len(cells) != tensor.shape[0]:
         raise _refusal(tensor, f"has the shape {tensor.shape} and {len(cells):,} values")

@@ -61,7 +61,7 @@ def parse_moment(text: str, day_first: bool) -> float | None:
         if match := pattern.fullmatch(lowered):
             try:
                 return _seconds(match.groupdict(), day_first)
-            except (ValueError, KeyError):
+            except ValueError, KeyError:
                 return None
     return None
 

@@ -62,7 +62,7 @@ class CellRule(BaseModel):
         numbers = (self.parse(marker) for marker in self.missing)
         return frozenset(number for number in numbers if number is not None)
 
-    def changed(self, **fields: Any) -> "CellRule":
+    def changed(self, **fields: Any) -> CellRule:
         """A copy with other values. `model_copy` would keep the cached markers."""
         return CellRule(**(self.model_dump(exclude_defaults=True) | fields))
 

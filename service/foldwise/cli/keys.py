@@ -50,7 +50,7 @@ def list_keys() -> None:
     rows.insert(0, ("ID", "NAME", "WORKSPACE", "ROLE", "CREATED", "REVOKED"))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())
+        print("  ".join(map(str.ljust, row, widths, strict=True)).rstrip())
 
 
 @app.command()
@@ -66,7 +66,7 @@ def revoke(
     print(f"Revoked {revoked.id} ({revoked.name}, of the workspace {revoked.workspace}).")
 
 
-def _open() -> AbstractContextManager["Database"]:
+def _open() -> AbstractContextManager[Database]:
     from foldwise.settings import read_settings
     from foldwise.store.opening import open_beside
 

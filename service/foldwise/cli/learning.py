@@ -80,7 +80,7 @@ def compare(
         run_job(client, screen, request, wait)
 
 
-def run_job(client: "Client", screen: "Screen", request: Fields, wait: bool) -> None:
+def run_job(client: Client, screen: Screen, request: Fields, wait: bool) -> None:
     from foldwise.cli.outcome import show_job
 
     job = client.run(request, wait=wait, progress=screen.progress())
@@ -99,7 +99,7 @@ def source(file: str) -> Any:
 
 
 def _with_data(
-    client: "Client", screen: "Screen", request: Fields, file: str, splits: Splits, reading: Fields
+    client: Client, screen: Screen, request: Fields, file: str, splits: Splits, reading: Fields
 ) -> Fields:
     """The request with its dataset, and its evaluation, which may name another."""
     if is_dataset_id(file) and reading:
@@ -112,7 +112,7 @@ def _with_data(
     return request | {"dataset_id": dataset_id}
 
 
-def _upload(client: "Client", screen: "Screen", file: str, reading: Fields) -> str:
+def _upload(client: Client, screen: Screen, file: str, reading: Fields) -> str:
     if is_dataset_id(file):
         return file
     dataset = client.upload(source(file), **reading)

@@ -130,7 +130,7 @@ def delete(context: Context, model: Model, as_json: AsJson = False) -> None:
         screen.done(f"Deleted {model}.", {"deleted": model})
 
 
-def _show_model(screen: "Screen", model: "ModelInfo") -> None:
+def _show_model(screen: Screen, model: ModelInfo) -> None:
     from foldwise.cli.scores import assignments
 
     screen.line(model.id, bold=True)

@@ -21,7 +21,7 @@ _PIPE_CLOSED = 141
 
 
 @contextmanager
-def session(as_json: bool = False) -> Iterator[tuple["Client", "Screen"]]:
+def session(as_json: bool = False) -> Iterator[tuple[Client, Screen]]:
     """A failure is one message and an exit code, not a traceback."""
     # Importing is most of a short command's time. Collecting garbage meanwhile adds a sixth, and
     # httpx's own command line, which it can do without, as much again.

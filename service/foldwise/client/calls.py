@@ -7,7 +7,7 @@ from urllib.parse import quote
 import httpx
 
 from foldwise.client.connection import Connection
-from foldwise.client.shapes import Shape, parse
+from foldwise.client.shapes import parse
 from foldwise.contract.base import Health, Page
 from foldwise.contract.datasets import Dataset
 from foldwise.contract.jobs import Job
@@ -57,7 +57,7 @@ class Calls:
         """Raises unless the service answers and can reach its database."""
         return self._get(Health, "/health/ready")
 
-    def _get(self, shape: type[Shape], path: str, **query: Any) -> Shape:
+    def _get[Shape](self, shape: type[Shape], path: str, **query: Any) -> Shape:
         return parse(shape, self._download(path, **query))
 
     def _download(self, path: str, **query: Any) -> bytes:
@@ -67,7 +67,7 @@ class Calls:
         # By the time of a repeat, a name may stand for something else.
         self._connection.send("DELETE", path, repeat="unsafe")
 
-    def _items(
+    def _items[Shape](
         self, shape: type[Shape], path: str, size: int, limit: int | None = None, **query: Any
     ) -> Iterator[Shape]:
         """The first `limit` items of a list, fetched `size` at a time as they are used."""

@@ -101,7 +101,7 @@ def from_answer(answer: Predictions, frame: Any, id_column: str | None) -> Any:
         columns["explanation"] = answer.explanations
     kind = type(answer.classes[0])
     if isinstance(frame, pl.DataFrame):
-        types = {"label": kind, "error": pl.String, "explanation": pl.Object}
+        types: dict[str, Any] = {"label": kind, "error": pl.String, "explanation": pl.Object}
         return pl.DataFrame(
             pl.Series(name, cells, types.get(name), nan_to_null=True)
             for name, cells in columns.items()

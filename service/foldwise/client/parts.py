@@ -39,7 +39,7 @@ def _joined(parts: dict[int, Predictions]) -> Predictions:
     joined: dict[str, list[Any]] = {name: [] for name in lists & parts[0].model_fields_set}
     for start, part in parts.items():
         place = f"In rows {start:,} to {start + len(part.predictions) - 1:,}:"
-        moved = {
+        moved: dict[str, list[Any]] = {
             "warnings": [
                 notice.model_copy(update={"detail": f"{place} {notice.detail}"})
                 for notice in part.warnings

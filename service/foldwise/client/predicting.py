@@ -3,7 +3,7 @@
 import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
-from typing import Any, BinaryIO, TypeVar, overload
+from typing import Any, BinaryIO, overload
 
 from foldwise.client.calls import ModelRef, model_id_of, path_of
 from foldwise.client.connection import FILE, JSON
@@ -22,13 +22,14 @@ from foldwise.errors import FoldwiseError, Forbidden, InvalidInput, TooLarge
 
 Rows = list[dict[str, Any]] | Sequence[Mapping[str, Any]] | Mapping[str, Any]
 """A list of rows, or columns by name."""
-AnyFrame = TypeVar("AnyFrame", bound=Frame)
 Options = dict[str, Any]
 
 
 class PredictCalls(DatasetCalls, JobCalls, ResultCalls, ModelCalls):
     @overload
-    def predict(self, model: ModelRef, table: AnyFrame, **options: Any) -> AnyFrame: ...
+    def predict[AnyFrame: Frame](
+        self, model: ModelRef, table: AnyFrame, **options: Any
+    ) -> AnyFrame: ...
 
     @overload
     def predict(self, model: ModelRef, table: Rows | File, **options: Any) -> Predictions: ...

@@ -88,7 +88,7 @@ class ResultCalls(Calls):
         """All of them as one file."""
         return self._download(path_of("jobs", job, "rows"), format=format)
 
-    def report(self, job: JobRef) -> "Report":
+    def report(self, job: JobRef) -> Report:
         """The job and all that there is to show of it."""
         from foldwise.contract.report import Report  # Slow to build, and seldom wanted.
 

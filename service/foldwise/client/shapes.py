@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from datetime import date
 from functools import cache, reduce
 from operator import getitem
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
 from pydantic import BaseModel, SecretStr, TypeAdapter, ValidationError
@@ -13,10 +13,8 @@ from pydantic import BaseModel, SecretStr, TypeAdapter, ValidationError
 from foldwise.client.failures import ServiceFault
 from foldwise.errors import InvalidInput, quoted
 
-Shape = TypeVar("Shape")
 
-
-def parse(shape: type[Shape], text: bytes | str) -> Shape:
+def parse[Shape](shape: type[Shape], text: bytes | str) -> Shape:
     """An answer as a `shape`, without any fields or metrics that a newer service has added."""
     adapter: TypeAdapter[Shape] = _adapter(shape)  # type: ignore[arg-type]
     try:

@@ -1,6 +1,6 @@
 """What all requests and responses have in common."""
 
-from typing import Annotated, Any, Generic, Literal, TypeVar
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationInfo, model_validator
 from pydantic_core import PydanticCustomError
@@ -14,7 +14,6 @@ Threshold = Annotated[
         ge=0, le=1, description="Two classes: say positive from this probability, for this call."
     ),
 ]
-Item = TypeVar("Item")
 
 
 class Request(BaseModel):
@@ -64,7 +63,7 @@ class Health(Response):
     status: Literal["ok"] = "ok"
 
 
-class Page(Response, Generic[Item]):
+class Page[Item](Response):
     """One part of a list."""
 
     items: list[Item]
@@ -81,11 +80,11 @@ class Paging(Request):
         description="The `next_cursor` of the page before.",
     )
 
-    def of(self, items: list[Item]) -> Page[Item]:
+    def of[Item](self, items: list[Item]) -> Page[Item]:
         """The page of a list that is at hand whole."""
         return self.page(items[self.start(len(items)) :][: self.limit], len(items))
 
-    def page(self, items: list[Item], total: int) -> Page[Item]:
+    def page[Item](self, items: list[Item], total: int) -> Page[Item]:
         """The page of a fixed list, whose cursor is a place in it, that holds `items`."""
         stop = self.start(total) + len(items)
         return Page(items=items, next_cursor=str(stop) if stop < total else None)

@@ -42,7 +42,7 @@ class ReadOptions(Request):
     sheet: str | None = Field(default=None, description="A sheet's name, or its number from 1.")
     day_first: bool | None = Field(default=None, description="Whether 03/04/2024 is in April.")
 
-    def layout(self) -> "ReadOptions":
+    def layout(self) -> ReadOptions:
         """These options alone, without those that a subclass adds."""
         return ReadOptions(**self.model_dump(include=set(ReadOptions.model_fields)))
 
@@ -51,7 +51,7 @@ class ReadOptions(Request):
     def _known_encoding(cls, name: str | None) -> str | None:
         try:
             io.TextIOWrapper(io.BytesIO(), encoding=name or "utf-8")
-        except (LookupError, ValueError):
+        except LookupError, ValueError:
             raise ValueError("not a known text encoding; try utf-8, utf-16 or cp1252") from None
         return name
 

@@ -1,18 +1,16 @@
 """Turning pydantic's complaints into one message that does not echo the whole input."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
 from foldwise.errors import InvalidInput, quoted
 
-Shape = TypeVar("Shape", bound=BaseModel)
-
 _SHOWN = 5
 
 
-def validated(shape: type[Shape], data: object, *location: str) -> Shape:
+def validated[Shape: BaseModel](shape: type[Shape], data: object, *location: str) -> Shape:
     """`data` as a `shape`, or a refusal that places each fault under `location`."""
     try:
         return shape.model_validate(data)

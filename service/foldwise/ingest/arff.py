@@ -98,7 +98,7 @@ def _iso_dates(cells: pl.Series, attribute: Attribute, numbers: list[int]) -> pl
             if text not in known:
                 moment = datetime.strptime(text, attribute.date_format or "")
                 known[text] = spell_moment(seconds_of(moment))
-        except (ValueError, re.error):
+        except ValueError, re.error:
             raise InvalidInput(
                 "invalid_arff",
                 f"Line {number} holds {quoted(text)} for {quoted(attribute.name)}, which does not "

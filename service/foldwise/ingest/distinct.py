@@ -31,7 +31,7 @@ class Distinct:
     markers: dict[str, int]
 
     @classmethod
-    def of(cls, cells: pl.Series, rule: CellRule) -> "Distinct":
+    def of(cls, cells: pl.Series, rule: CellRule) -> Distinct:
         """The distinct cells of a column; all of them, if so few repeat that hashing is a waste."""
         codes: Codes
         if cells.dtype == pl.String and not cells.has_nulls() and _seldom_repeats(cells):
@@ -58,7 +58,7 @@ class Distinct:
             return self.texts if other.any() else self.texts.clear()
         return self.texts.filter(pl.Series(other))
 
-    def only(self, kept: Mask) -> "Distinct":
+    def only(self, kept: Mask) -> Distinct:
         """The same column, where every other text is missing."""
         if kept.all():
             return self

@@ -35,7 +35,7 @@ def read_sizes(path: Path) -> Sizes:
             raise ValueError("its footer is missing or encrypted")
         try:
             return _sizes(_value(iter(data[end - length : end]), _STRUCT), data)
-        except (StopIteration, LookupError, TypeError, AttributeError, RecursionError):
+        except StopIteration, LookupError, TypeError, AttributeError, RecursionError:
             raise ValueError("its footer is damaged") from None
 
 

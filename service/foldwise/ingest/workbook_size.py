@@ -58,7 +58,7 @@ def _pieces(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[bytes
     yield rest
 
 
-def _text_lengths(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> "array[int]":
+def _text_lengths(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> array[int]:
     lengths = array("q", [0])
     for piece in _pieces(archive, member):
         first, *others = map(len, _TEXT_END.split(piece))
@@ -68,7 +68,7 @@ def _text_lengths(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> "array[i
 
 
 def _check_sheet(
-    archive: zipfile.ZipFile, member: zipfile.ZipInfo, lengths: "array[int]", task: Task
+    archive: zipfile.ZipFile, member: zipfile.ZipInfo, lengths: array[int], task: Task
 ) -> Counter[str]:
     blanks: Counter[str] = Counter()
     n_filled = n_rows = n_columns = n_bytes = 0

@@ -2,11 +2,9 @@
 
 import dataclasses
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import Any
 
 from numpy.typing import NDArray
-
-Holder = TypeVar("Holder")
 
 
 def to_arrays(holder: Any, prefix: str = "") -> dict[str, NDArray[Any]]:
@@ -18,7 +16,7 @@ def to_arrays(holder: Any, prefix: str = "") -> dict[str, NDArray[Any]]:
     return arrays
 
 
-def from_arrays(kind: type[Holder], arrays: Mapping[str, Any], prefix: str = "") -> Holder:
+def from_arrays[Holder](kind: type[Holder], arrays: Mapping[str, Any], prefix: str = "") -> Holder:
     """The inverse. A field that was added after the arrays were stored takes its default."""
     values = {}
     for field in dataclasses.fields(kind):  # type: ignore[arg-type]

@@ -40,7 +40,7 @@ class Decision:
         is_positive = probabilities[:, self.positive] >= self.threshold
         return np.where(is_positive, self.positive, 1 - self.positive)
 
-    def at(self, threshold: float | None) -> "Decision":
+    def at(self, threshold: float | None) -> Decision:
         """The same rule at another threshold, if one is given."""
         if threshold is None:
             return self

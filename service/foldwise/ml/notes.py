@@ -12,7 +12,7 @@ class Notes:
     def add(self, finding: Finding) -> None:
         self._found[finding.code, finding.detail] = finding
 
-    def merge(self, other: "Notes") -> None:
+    def merge(self, other: Notes) -> None:
         self._found.update(other._found)
 
     def findings(self) -> list[Finding]:

@@ -11,7 +11,7 @@ from foldwise.cells.coder import Coder
 from foldwise.cells.rule import CellRule
 from foldwise.contract.explanations import Explanation
 from foldwise.contract.projection import component_names
-from foldwise.ml.arrays import Holder, from_arrays, to_arrays
+from foldwise.ml.arrays import from_arrays, to_arrays
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.kernels.expansion import Expansion
 from foldwise.ml.learners.base import Fitted, Learner
@@ -57,7 +57,7 @@ class Pipeline:
         return arrays
 
     @classmethod
-    def from_arrays(cls, fitted: type[Fitted], arrays: Mapping[str, Any]) -> "Pipeline":
+    def from_arrays(cls, fitted: type[Fitted], arrays: Mapping[str, Any]) -> Pipeline:
         return cls(
             from_arrays(fitted, arrays),
             _step(Calibration, arrays, _CALIBRATION),
@@ -70,6 +70,6 @@ def project(projection: Expansion | None, values: Floats) -> Floats:
     return values if projection is None else np.ascontiguousarray(projection.apply(values).T)
 
 
-def _step(kind: type[Holder], arrays: Mapping[str, Any], prefix: str) -> Holder | None:
+def _step[Holder](kind: type[Holder], arrays: Mapping[str, Any], prefix: str) -> Holder | None:
     is_stored = any(name.startswith(prefix) for name in arrays)
     return from_arrays(kind, arrays, prefix) if is_stored else None

@@ -3,10 +3,6 @@
 import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 
 class Threads:
@@ -17,7 +13,9 @@ class Threads:
         self._local = threading.local()
         self._pool = ThreadPoolExecutor(count, "fold", self._mark_as_inside)
 
-    def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    def map[Item, Result](
+        self, work: Callable[[Item], Result], items: Iterable[Item]
+    ) -> list[Result]:
         """The result for each item, in order."""
         if self.count == 1:
             return [work(item) for item in items]

@@ -4,9 +4,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable
 from concurrent.futures import Future
-from typing import Any, TypeVar
-
-Value = TypeVar("Value")
+from typing import Any
 
 
 class Cache:
@@ -31,7 +29,7 @@ class Cache:
         with self._lock:
             return self._use(key)
 
-    def get(self, key: str, load: Callable[[], tuple[Value, int]]) -> Value:
+    def get[Value](self, key: str, load: Callable[[], tuple[Value, int]]) -> Value:
         """The value for `key`. On a miss, one caller's `load` gives it and its size in bytes."""
         own: Future[Value] = Future()
         with self._lock:
@@ -58,7 +56,9 @@ class Cache:
         self._entries.move_to_end(key)
         return self._entries[key][0]
 
-    def _load(self, key: str, load: Callable[[], tuple[Value, int]], own: Future[Value]) -> None:
+    def _load[Value](
+        self, key: str, load: Callable[[], tuple[Value, int]], own: Future[Value]
+    ) -> None:
         try:
             value, size = load()
         except BaseException as error:

@@ -12,7 +12,7 @@ def read_url(text: str) -> httpx.URL:
     try:
         url = httpx.URL(text)
         is_sound = url.scheme in ("http", "https") and url.host and 0 < _port(url) < 2**16
-    except (httpx.InvalidURL, ValueError):
+    except httpx.InvalidURL, ValueError:
         is_sound = False
     if not is_sound or url.userinfo:
         raise InvalidInput(

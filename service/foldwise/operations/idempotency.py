@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Callable
-from typing import TypeVar
 
 from sqlalchemy import Table, exc, select
 
@@ -10,12 +9,11 @@ from foldwise.errors import InvalidInput
 from foldwise.operations.service import Service
 from foldwise.store.records import Record
 
-Made = TypeVar("Made")
 Stamp = dict[str, str]
 """Columns to store with the new record."""
 
 
-def once(
+def once[Made](
     service: Service,
     table: Table,
     key: str | None,

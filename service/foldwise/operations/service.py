@@ -31,10 +31,10 @@ class Service:
             raise RuntimeError("This service acts for nobody. Use `acting_for` or `within`.")
         return self.caller.workspace
 
-    def acting_for(self, caller: Caller | None) -> "Service":
+    def acting_for(self, caller: Caller | None) -> Service:
         return replace(self, caller=caller)
 
-    def within(self, workspace: str) -> "Service":
+    def within(self, workspace: str) -> Service:
         """For work that a workspace has asked for earlier, and that outlives the key."""
         return self.acting_for(Caller(workspace, "write"))
 

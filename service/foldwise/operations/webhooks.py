@@ -19,7 +19,7 @@ def accept(webhook: Webhook, settings: Settings) -> str:
     secret = webhook.secret.get_secret_value() if webhook.secret else ""
     try:
         standard.Webhook(secret if secret.isprintable() and len(secret) <= LONGEST_SECRET else "")
-    except (ValueError, standard.EmptyWebhookSecretError):
+    except ValueError, standard.EmptyWebhookSecretError:
         raise InvalidInput(
             "invalid_webhook",
             "`webhook.secret` must be `whsec_` and then random bytes in base64. "

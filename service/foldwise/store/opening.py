@@ -60,7 +60,7 @@ def open_as_found(url: str, stall_seconds: float = 30) -> Iterator[Database]:
 def _connect(text: str, stall_seconds: float) -> Database:
     try:
         url = make_url(text)
-    except (exc.ArgumentError, ValueError):
+    except exc.ArgumentError, ValueError:
         url = None
     if url and url.get_backend_name() == "sqlite":
         return Sqlite(url)

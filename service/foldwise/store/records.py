@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, Select, Table, select
 
@@ -11,7 +11,6 @@ from foldwise.contract.base import Page, Paging
 from foldwise.errors import NotFound, quoted
 from foldwise.store.cursors import to_cursor, to_position
 
-Item = TypeVar("Item")
 Record = Row[Any]
 
 _ID = re.compile(r"\w{1,64}", re.ASCII)
@@ -42,7 +41,7 @@ def find(
     )
 
 
-def newest_first(
+def newest_first[Item](
     connection: Connection,
     workspace: str,
     table: Table,

@@ -26,8 +26,8 @@ TRAINING, COMPILING, WAITING = "training", "compiling", "waiting_for_cluster"
 class Task:
     """From the worker. The child answers with `Update`s, then an `Outcome` or a `JobError`."""
 
-    request: "JobRequest"
-    sources: "Sources"
+    request: JobRequest
+    sources: Sources
     dask_scheduler: str | None = None
 
 

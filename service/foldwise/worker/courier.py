@@ -116,7 +116,7 @@ async def _post(url: httpx.URL, addresses: list[str], headers: dict[str, str], b
                 extensions={"sni_hostname": url.raw_host.decode()},
             ) as response:
                 return response.status_code
-        except (httpx.ConnectError, httpx.ConnectTimeout):
+        except httpx.ConnectError, httpx.ConnectTimeout:
             if len(addresses) == 1:
                 raise
     return await _post(url, addresses[1:], headers, body)

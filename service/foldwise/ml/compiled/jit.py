@@ -10,14 +10,11 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, ParamSpec, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import platformdirs
 from numba.core import event
-
-Arguments = ParamSpec("Arguments")
-Result = TypeVar("Result")
 
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _TOP = Path(__file__).parent
@@ -49,7 +46,9 @@ def _cache_folder(home: Path) -> str:
     return str(Path(root, digest[:16]))
 
 
-def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def kernel[**Arguments, Result](
+    function: Callable[Arguments, Result],
+) -> Callable[Arguments, Result]:
     """Compile a function that Python calls. It runs without the GIL."""
     # Numba reads the folder here. It is put back, as a model may be loaded in any program.
     theirs = numba.config.CACHE_DIR
@@ -61,10 +60,17 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
     return cast(Callable[Arguments, Result], compiled)
 
 
-def step(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+def step[**Arguments, Result](function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Compile a function that only other compiled code calls. It is inlined there."""
     compiled = numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
     return cast(Callable[Arguments, Result], compiled)
+
+
+def pasted[**Arguments, Result](
+    function: Callable[Arguments, Result],
+) -> Callable[Arguments, Result]:
+    """For a step with one caller. A `step` is compiled again for each level of calls above it."""
+    return cast(Callable[Arguments, Result], numba.njit(function, inline="always"))
 
 
 def _intrinsic_lowest_bit(_typing_context: Any, word: Any) -> Any:

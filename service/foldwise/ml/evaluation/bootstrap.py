@@ -13,9 +13,9 @@ IN_BAG = 0.632
 def bootstrap_estimates(table: FoldTable, resubstituted: Scorecard) -> BootstrapEstimates:
     """`resubstituted` scores the final model on its own rows."""
     n_rows = resubstituted.actual.sum()
-    out_of_bag = table.test.by_fold["accuracy"].mean()
+    out_of_bag = float(table.test.by_fold["accuracy"].mean())
     own = resubstituted.correct.sum() / n_rows
-    by_chance = resubstituted.actual @ resubstituted.predicted / n_rows**2
+    by_chance = float(resubstituted.actual @ resubstituted.predicted / n_rows**2)
     point632 = IN_BAG * out_of_bag + (1 - IN_BAG) * own
     floored = max(out_of_bag, by_chance)
     overfitting = (own - floored) / (own - by_chance) if own > floored else 0

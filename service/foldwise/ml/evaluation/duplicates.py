@@ -44,8 +44,10 @@ def group_duplicates(
         return groups, []
     if method.duplicates == "auto":
         # Copies can chain the user's groups into a few huge ones, which would test nothing.
-        is_enough = n_joined >= max(n_parts, 0 if groups is None else groups.max() / 2)
-        finding = findings.duplicate_rows(len(copies) - copies.max() - 1, len(copies), is_enough)
+        is_enough = n_joined >= max(n_parts, 0 if groups is None else int(groups.max()) / 2)
+        finding = findings.duplicate_rows(
+            len(copies) - int(copies.max()) - 1, len(copies), is_enough
+        )
         return (joined if is_enough else groups), [finding]
     if n_joined < n_parts:
         raise InvalidInput(

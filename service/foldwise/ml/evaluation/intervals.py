@@ -24,7 +24,7 @@ class Interval(NamedTuple):
     method: str
 
 
-def intervals(table: "FoldTable", values: Mapping[MetricName, float]) -> dict[MetricName, Interval]:
+def intervals(table: FoldTable, values: Mapping[MetricName, float]) -> dict[MetricName, Interval]:
     """Around each of the reported `values` that can have one."""
     values = {name: value for name, value in values.items() if table.shows_luck_of(name)}
     test, evidence, decision = table.test, table.evidence, table.test.decision
@@ -80,7 +80,7 @@ def _is_binomial(metric: MetricName, evidence: Evidence, decision: Decision) -> 
     return is_by_row and (is_share or metric == "accuracy")
 
 
-def _rate_margins(test: "FoldCards", evidence: Evidence) -> dict[MetricName, Margins]:
+def _rate_margins(test: FoldCards, evidence: Evidence) -> dict[MetricName, Margins]:
     whole = test.is_whole.astype(np.float64)
     weights = whole / max(whole.sum(), 1)
     total = test.total._replace(
@@ -90,7 +90,7 @@ def _rate_margins(test: "FoldCards", evidence: Evidence) -> dict[MetricName, Mar
     return rate_margins(total, whole @ test.cards.actual, evidence, test.decision)
 
 
-def _precision_bias(test: "FoldCards", true_value: float) -> float:
+def _precision_bias(test: FoldCards, true_value: float) -> float:
     """About how much too high average precision is in a fold with few rows of a class.
 
     Each row counts itself as a hit, which matters most when it is the only one.
@@ -101,7 +101,7 @@ def _precision_bias(test: "FoldCards", true_value: float) -> float:
 
 
 def _loss_margins(
-    test: "FoldCards", evidence: Evidence, metric: MetricName, among: float, *rooms: float
+    test: FoldCards, evidence: Evidence, metric: MetricName, among: float, *rooms: float
 ) -> Margins:
     """`among` is the variance among the folds or blocks, and `rooms` lie below and above."""
     total, size = test.total, evidence.n_units / evidence.discount

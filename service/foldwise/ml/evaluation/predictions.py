@@ -47,7 +47,7 @@ class OutOfFold:
         only_scored: bool = False,
         start: int = 0,
         length: int | None = None,
-    ) -> "OutOfFold":
+    ) -> OutOfFold:
         """All stored entries, or those of one fold, or those that were scored, or a range."""
         query = pl.scan_parquet(data).slice(start, length)
         query = query.filter("scored") if only_scored else query

@@ -121,7 +121,7 @@ class FoldTable:
         if len(self.folds) > 1 or self._model_is_given or self.miss_loss < LARGEST_LOSS:
             return True
         if self.problem.leaves_one_out:
-            return metric != "average_precision" or self.evidence.units.min() >= FEW_TO_RANK
+            return metric != "average_precision" or int(self.evidence.units.min()) >= FEW_TO_RANK
         # Which leaves are pure, or tip, is the luck of one fit, and says nothing of the next.
         return metric != "log_loss" and self.stretch(metric) == 1
 

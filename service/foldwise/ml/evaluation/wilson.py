@@ -1,7 +1,6 @@
 """Wilson's interval, carried to every metric. It needs no spread, so it holds where none shows."""
 
 import math
-from typing import TypeVar
 
 import numpy as np
 
@@ -13,12 +12,11 @@ from foldwise.ml.evaluation.metrics import class_rates
 from foldwise.ml.evaluation.scorecard import Scorecard
 
 Z = 1.959963984540054
-Numbers = TypeVar("Numbers", float, Floats)
 Margins = tuple[float, float]
 """How far an interval reaches below a value, and above it."""
 
 
-def wilson(share: Numbers, size: Numbers) -> tuple[Numbers, Numbers]:
+def wilson[Numbers: (float, Floats)](share: Numbers, size: Numbers) -> tuple[Numbers, Numbers]:
     """The margins of a share of `size` trials. With no trial, they reach 0 and 1."""
     shift = Z**2 * (0.5 - share)
     half = Z * (size * abs(share * (1 - share)) + Z**2 / 4) ** 0.5

@@ -65,7 +65,8 @@ def _independent_rows(problem: Problem) -> Integers:
     if (groups := problem.layout.groups) is None:
         return rows
     keys = groups[rows] * len(problem.target.classes) + problem.labels[rows]
-    return rows[np.sort(np.unique(keys, return_index=True)[1])]
+    firsts: Integers = np.sort(np.unique(keys, return_index=True)[1])
+    return rows[firsts]
 
 
 def _by_value(

@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Protocol, TypeVar
+from typing import Protocol
 
 from foldwise.contract.evaluation import Holdout
 from foldwise.contract.requests import Experiment
@@ -12,8 +12,6 @@ from foldwise.ml.evaluation.problem import Problem, load_problem
 from foldwise.ml.evaluation.resampling import outer_splits
 from foldwise.ml.jobs.plan import Advance, Sources
 from foldwise.ml.threads import Threads
-
-Result = TypeVar("Result")
 
 
 class Bench:
@@ -40,14 +38,14 @@ class Bench:
             return self._resplit
 
 
-FoldTask = Callable[[Bench], Result]
+type FoldTask[Result] = Callable[[Bench], Result]
 """It and its result can be pickled, and it holds no rows. Running it twice does no harm."""
 
 
 class Crew(Protocol):
     """Carries out tasks."""
 
-    def __call__(
+    def __call__[Result](
         self,
         bench: Bench,
         tasks: Sequence[FoldTask[Result]],
@@ -61,7 +59,7 @@ class Crew(Protocol):
         """
 
 
-def local_crew(
+def local_crew[Result](
     bench: Bench,
     tasks: Sequence[FoldTask[Result]],
     take: Callable[[Result], None],

@@ -1,7 +1,7 @@
 """What cluster and project jobs share: every row is read and placed, whether or not labelled."""
 
 from dataclasses import dataclass
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -22,10 +22,8 @@ from foldwise.ml.preparation.shown import as_written
 from foldwise.ml.preparation.table import StoredTable
 from foldwise.ml.preparation.target import Target, read_target
 
-Job = TypeVar("Job", bound=MappingJob)
 
-
-def plan_mapping(
+def plan_mapping[Job: MappingJob](
     request: Job, table: StoredTable, limits: Limits
 ) -> tuple[Job, Target | None, list[Finding]]:
     """The request with its columns filled in, and its target if it has one."""

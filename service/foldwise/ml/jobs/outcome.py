@@ -19,7 +19,7 @@ class Outcome:
     model: bytes = b""
     description: ModelDescription | None = None  # Of the model, if there is one.
     predictions: bytes | None = None
-    parts: dict[int, tuple[JobRequest, "Outcome"]] = field(default_factory=dict)
+    parts: dict[int, tuple[JobRequest, Outcome]] = field(default_factory=dict)
     """By a candidate's `index`: the job that it amounts to, which is stored as one of its own."""
 
     @property

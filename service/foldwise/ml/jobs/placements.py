@@ -31,7 +31,7 @@ class Placements:
         return file.getvalue()
 
     @classmethod
-    def from_parquet(cls, data: bytes, start: int = 0, length: int | None = None) -> "Placements":
+    def from_parquet(cls, data: bytes, start: int = 0, length: int | None = None) -> Placements:
         """All rows, or a range of them."""
         frame = pl.scan_parquet(data).slice(start, length).collect()
         values, cells = frame.select(r"^value\d+$"), frame.select(r"^cell\d+$")

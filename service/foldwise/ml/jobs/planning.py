@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 from foldwise.contract.learners import LearnerChoice
 from foldwise.contract.limits import Limits
@@ -23,11 +22,9 @@ from foldwise.ml.preparation.table import StoredTable
 from foldwise.ml.preparation.target import Target
 from foldwise.ml.seeds import CANDIDATES, derive_seed
 
-Job = TypeVar("Job", bound=Experiment)
-
 
 @dataclass(frozen=True)
-class Planned(Generic[Job]):
+class Planned[Job: Experiment]:
     """The request is filled in but for its learners."""
 
     request: Job
@@ -37,7 +34,7 @@ class Planned(Generic[Job]):
     findings: list[Finding]
 
 
-def plan_experiment(
+def plan_experiment[Job: Experiment](
     request: Job,
     sources: Sources,
     limits: Limits,

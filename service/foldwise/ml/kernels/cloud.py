@@ -1,6 +1,7 @@
 """A sample as weighted points, with the kernel that compares them."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -9,7 +10,6 @@ from foldwise.ml.compiled.lanes.kind import DOUBLES
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.kernels.expansion import Expansion
 from foldwise.ml.kernels.functions import Anchors, Kernel, fit_kernel
-from functools import cached_property
 from foldwise.ml.linear import weighted_sums
 from foldwise.ml.preparation.features import Sample
 from foldwise.ml.preparation.vectors import Vectoriser, Vectors, fit_vectoriser

@@ -47,7 +47,7 @@ class Expansion:
         sums: Floats = np.add(products.T, self.weights[:, -1:], order="C")
         return sums
 
-    def mixed(self, mix: Floats, intercepts: Floats | float = 0.0) -> "Expansion":
+    def mixed(self, mix: Floats, intercepts: Floats | float = 0.0) -> Expansion:
         """Other functions: (new, these) times these, plus `intercepts`."""
         weights = mix @ self.weights
         weights[:, -1] += intercepts

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from foldwise.contract.kernels import KernelParams
 from foldwise.ml.compiled.kernels import values
 from foldwise.ml.compiled.lanes.kind import DOUBLES
 from foldwise.ml.compiled.layout import Floats, Integers
-from functools import cached_property
 from foldwise.ml.preparation.vectors import Vectors
 
 BLOCK_BYTES = 8 * 2**20
@@ -52,7 +52,7 @@ class Anchors:
     count: Integers  # ()
 
     @classmethod
-    def of(cls, points: "Vectors | Anchors") -> "Anchors":
+    def of(cls, points: Vectors | Anchors) -> Anchors:
         if isinstance(points, Anchors):
             return points
         rows = packed(points)
@@ -145,7 +145,8 @@ def _default_gamma(name: str, points: Vectors) -> float:
     else:
         shares = np.bincount(points.hot[points.hot >= 0]) / len(points.hot)
         size = points.numbers.var(axis=0).sum() + (shares * (1 - shares)).sum()
-    size = size if size > 1e-200 else 1.0
+    if not size > 1e-200:
+        return 1.0
     return float(size**-0.5 if name in ("exponential", "laplacian") else 1 / size)
 
 

@@ -85,7 +85,7 @@ class DualSpace(Space):
     means: Floats  # Of each row of `gram`.
 
     @classmethod
-    def of(cls, cloud: Cloud, gram: Floats) -> "DualSpace":
+    def of(cls, cloud: Cloud, gram: Floats) -> DualSpace:
         means, own = gram @ cloud.shares, gram.diagonal()
         variance = float(cloud.shares @ (own - means))
         return cls(cloud, variance, float(cloud.shares @ np.abs(own)), gram, means)

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -64,15 +64,12 @@ class Fitted(ABC):
         """Which features it relies on, if its learner `selects_features`."""
         return np.ones(n_features, np.bool_)
 
-    def member(self, place: int) -> "Fitted":
+    def member(self, place: int) -> Fitted:
         """One of its trees."""
         raise InvalidInput("unknown_tree", "`tree` picks from a forest. Leave it out.")
 
 
-P = TypeVar("P", bound=Params)
-
-
-class Learner(ABC, Generic[P]):
+class Learner[P: Params](ABC):
     """A way to fit a classifier. Its docstring is shown to users."""
 
     name: ClassVar[str]
@@ -112,7 +109,7 @@ class Learner(ABC, Generic[P]):
         """Whether it reproduces its training rows by design, so that doing so is no fault."""
         return False
 
-    def check(self, params: P, shape: Shape) -> None:
+    def check(self, params: P, shape: Shape) -> None:  # noqa: B027
         """Refuse at submission, with the reason and an alternative, what cannot end well."""
 
     def bind(self, params: P, target: Target) -> P:

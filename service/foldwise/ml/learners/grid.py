@@ -4,7 +4,7 @@ import json
 import math
 import random
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from foldwise.contract.kernels import KernelParams, refuse_idle_constants
 from foldwise.contract.learners import LearnerChoice
@@ -66,7 +66,8 @@ def _point(grid: dict[str, list[Any]], place: int) -> dict[str, Any]:
 
 def refuse_idle_params(learner: Learner[Any], grid: Sequence[Params]) -> None:
     """Refuse a param that is set and that no candidate would use."""
-    refuse_idle_constants([params for params in grid if isinstance(params, KernelParams)])
+    if issubclass(learner.params, KernelParams):
+        refuse_idle_constants(cast(Sequence[KernelParams], grid))
     for name, (other, value) in learner.needs.items():
         default = learner.params.model_fields[name].default
         is_set = any(getattr(params, name) != default for params in grid)

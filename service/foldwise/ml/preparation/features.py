@@ -38,7 +38,7 @@ class Features:
                 self._ranked = _rank_columns(self.values, self.is_categorical)
             return self._ranked
 
-    def take(self, chosen: Integers) -> "Features":
+    def take(self, chosen: Integers) -> Features:
         """Some of the features, with their ranks if those are known."""
         taken = Features(self.values.take(chosen, axis=1), self.is_categorical[chosen])
         if (ranked := self._ranked) is not None:
@@ -100,7 +100,7 @@ class Sample:
         numbers = self.layout.dataset_rows
         return self.rows if numbers is None else numbers[self.rows]
 
-    def subset(self, chosen: NDArray[Any]) -> "Sample":
+    def subset(self, chosen: NDArray[Any]) -> Sample:
         """Some of its rows, by a mask or by their places in it."""
         return replace(self, rows=self.rows[chosen], labels=self.labels[chosen])
 

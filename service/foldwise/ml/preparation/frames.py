@@ -89,7 +89,7 @@ def _from_rows(rows: list[Any], names: Sequence[str], bad_rows: BadRows | None) 
         with suppress(KeyError):
             return [[row[name] for row in rows] for name in names]
         return _from_uneven_rows(rows, names, bad_rows)
-    except (TypeError, IndexError):
+    except TypeError, IndexError:
         raise _not_a_table(next(row for row in rows if not isinstance(row, Mapping))) from None
 
 

@@ -53,11 +53,13 @@ class TableReader:
         if not 0 < n_rows <= FEW_ROWS:
             return None
         try:
-            coded = [list(map(call, self._readers, cells)) for cells in rows]
-        except (LookupError, TypeError, ValueError, AttributeError):
+            coded = [list(map(call, self._readers, cells, strict=True)) for cells in rows]
+        except LookupError, TypeError, ValueError, AttributeError:
             return None
         for row in coded:
-            if any(map(lt, row, self._lows)) or any(map(gt, row, self._highs)):
+            if any(map(lt, row, self._lows, strict=True)) or any(
+                map(gt, row, self._highs, strict=True)
+            ):
                 return None
         values = np.array(coded)
         return feature_values(self._coders, values) if self._has_dates else values

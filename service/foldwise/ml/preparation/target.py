@@ -57,7 +57,7 @@ class Target:
         pairs = (pair for pair in _FALSE_AND_TRUE if sorted(pair) == sorted(words))
         return next((words.index(true) for _, true in pairs), None)
 
-    def in_test_set(self, cells: pl.Series) -> "Target":
+    def in_test_set(self, cells: pl.Series) -> Target:
         """The same classes in another dataset's target column."""
         codes = self.coder.encode(cells)
         if (strange := np.flatnonzero(codes == UNSEEN)).size:

@@ -25,7 +25,7 @@ class Vectors(NamedTuple):
     hot: NDArray[np.int32]  # (rows, coded features): a dimension below `n_hot`, or -1 for none.
     n_hot: int
 
-    def take(self, rows: slice | NDArray[Any]) -> "Vectors":
+    def take(self, rows: slice | NDArray[Any]) -> Vectors:
         """Some of the points."""
         return Vectors(self.numbers[rows], self.hot[rows], self.n_hot)
 

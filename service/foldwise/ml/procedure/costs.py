@@ -1,7 +1,6 @@
 """What a request says that each class and each error is worth."""
 
 from collections.abc import Iterator, Mapping
-from typing import TypeVar
 
 import numpy as np
 
@@ -10,8 +9,6 @@ from foldwise.errors import InvalidInput, quoted
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.decision import Decision
 from foldwise.ml.preparation.target import Target
-
-Value = TypeVar("Value")
 
 
 def job_decision(request: Experiment, target: Target) -> Decision:
@@ -57,7 +54,7 @@ def _cost_matrix(request: Experiment, target: Target) -> Floats:
     return costs
 
 
-def _by_class(
+def _by_class[Value](
     by_label: Mapping[str, Value], target: Target, field: str
 ) -> Iterator[tuple[int, Value]]:
     spellings: dict[int, str] = {}

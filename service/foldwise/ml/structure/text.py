@@ -129,7 +129,7 @@ def table_lines(
     first = min(max(len(name) for name, _ in rows), 60)
     cells = [(name, [*map(_cell, values)]) for name, values in rows]
     for name, texts in [("", labels), *cells]:
-        yield "  ".join([name.ljust(first), *map(str.rjust, texts, widths)])
+        yield "  ".join([name.ljust(first), *map(str.rjust, texts, widths, strict=False)])
 
 
 def _cell(value: float | datetime) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any
 
-from foldwise.ml.jobs.crew import Bench, FoldTask, Result
+from foldwise.ml.jobs.crew import Bench, FoldTask
 from foldwise.worker.child import COMPILING, TRAINING, WAITING, Task
 from foldwise.worker.progress import Progress
 from foldwise.worker.remote.backlog import Backlog
@@ -40,7 +40,7 @@ class DaskCrew:
         self._compiling: dict[str, float] = {}  # By host: when it last said so.
         self._heard_at = 0.0
 
-    def __call__(
+    def __call__[Result](
         self,
         bench: Bench,
         tasks: Sequence[FoldTask[Result]],
@@ -78,7 +78,7 @@ class DaskCrew:
         if reason:
             self._progress.on_cluster(WAITING, reason)
 
-    def _connect(self) -> "Link":
+    def _connect(self) -> Link:
         if not self._progress.is_waiting:
             self._progress.on_cluster(WAITING)
         from foldwise.worker.remote.link import Link
@@ -87,7 +87,7 @@ class DaskCrew:
         self._heard_at = time.monotonic()
         return link
 
-    def _fill(self, link: "Link", tasks: Sequence[FoldTask[Any]], backlog: Backlog) -> str | None:
+    def _fill(self, link: Link, tasks: Sequence[FoldTask[Any]], backlog: Backlog) -> str | None:
         """Send a batch for each free thread, and say why if the job is at a standstill."""
         n_threads = link.count_threads()
         if n_threads is None:

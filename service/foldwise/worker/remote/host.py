@@ -75,7 +75,7 @@ class Host:
     def _listen(self) -> None:
         try:
             self._relay()
-        except (EOFError, OSError):
+        except EOFError, OSError:
             self._child.stop()
             with self._sending:
                 self._child.kill()

@@ -50,7 +50,7 @@ class Link:
             self._visit = self._client.scatter({key: visit()})[key]
         return str(self._visit.key)
 
-    def submit(self, batch: Batch, on_end: Callable[[], None]) -> "Sent":
+    def submit(self, batch: Batch, on_end: Callable[[], None]) -> Sent:
         self._require_connection()
         future = self._client.submit(pickle.loads, pickle.dumps(Call(batch)), key=batch.key)
         future.add_done_callback(lambda _: on_end())
@@ -81,7 +81,7 @@ class Sent:
         try:
             # If its worker was lost just now, Dask runs it again, and this waits for that.
             answer: Answer = self._future.result()
-        except (CancelledError, OSError):
+        except CancelledError, OSError:
             return Lost(is_crash=False)
         except KilledWorker:
             return Lost(is_crash=True)

@@ -3,8 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.ml.compiled.jit import kernel, step
-from foldwise.ml.compiled.kernels.pasting import pasted
+from foldwise.ml.compiled.jit import kernel, pasted, step
 from foldwise.ml.compiled.kernels.state import Dual, Working
 from foldwise.ml.compiled.layout import Floats, Integers
 

@@ -1,8 +1,7 @@
 """Bringing every member's slope up to date, in float64, after the working set has moved."""
 
-from foldwise.ml.compiled.jit import kernel, step
+from foldwise.ml.compiled.jit import kernel, pasted, step
 from foldwise.ml.compiled.kernels.choose import is_free
-from foldwise.ml.compiled.kernels.pasting import pasted
 from foldwise.ml.compiled.kernels.smo import whole_lanes
 from foldwise.ml.compiled.kernels.state import NO_SLOT, Cache, Dual, Points, Singles, Working
 from foldwise.ml.compiled.kernels.values import (

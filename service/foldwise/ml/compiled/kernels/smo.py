@@ -5,9 +5,8 @@ The method is that of Fan, Chen and Lin (2005). Slopes are float32 here, and are
 
 import numpy as np
 
-from foldwise.ml.compiled.jit import kernel, step
+from foldwise.ml.compiled.jit import kernel, pasted, step
 from foldwise.ml.compiled.kernels.choose import room_to_move
-from foldwise.ml.compiled.kernels.pasting import pasted
 from foldwise.ml.compiled.kernels.state import NO_SLOT, Cache, Dual, Points, Working
 from foldwise.ml.compiled.kernels.values import (
     BLOCK,

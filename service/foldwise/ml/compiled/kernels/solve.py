@@ -7,9 +7,8 @@ optimises that, and then updates all slopes in one pass. Most steps so cost the 
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.ml.compiled.jit import kernel, step
+from foldwise.ml.compiled.jit import kernel, pasted, step
 from foldwise.ml.compiled.kernels.choose import choose_working_set, extreme_slopes, is_free
-from foldwise.ml.compiled.kernels.pasting import pasted
 from foldwise.ml.compiled.kernels.slopes import empty_cache, update_slopes
 from foldwise.ml.compiled.kernels.smo import optimise
 from foldwise.ml.compiled.kernels.state import (

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,6 @@ from foldwise.contract.structure import AnyStructure
 from foldwise.contract.structure.bayes import BayesFeature, BayesStructure, Likelihood
 from foldwise.ml.compiled.bayes.scores import Evidence, explain_rows, predict_rows
 from foldwise.ml.compiled.layout import Floats, Integers
-from functools import cached_property
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.learners.bayes.categories import discretize
 from foldwise.ml.structure.clause import Clause

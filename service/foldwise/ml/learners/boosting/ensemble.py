@@ -60,7 +60,7 @@ def read_ensemble(text: str, n_features: int) -> Ensemble:
     )
 
 
-def _read_sets(fields: "_Fields") -> tuple[NDArray[np.uint32], Integers, Integers]:
+def _read_sets(fields: _Fields) -> tuple[NDArray[np.uint32], Integers, Integers]:
     """The sets of categories in the order of their splits: all words, first words, and bits."""
     sizes = np.diff(fields.integers("cat_boundaries"))
     sizes = sizes[sizes > 0]  # Each tree's boundaries start again from 0.

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from foldwise.contract.explanations import Explanation
 from foldwise.contract.structure import AnyStructure
 from foldwise.contract.structure.boosting import BoostingStructure
 from foldwise.ml.compiled.layout import Floats, Integers
-from functools import cached_property
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.learners.boosting.ensemble import Ensemble
 from foldwise.ml.learners.boosting.library import QUIET_AND_ALONE, load_lightgbm

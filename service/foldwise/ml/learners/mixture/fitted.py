@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import get_args
 
 import numpy as np
@@ -11,7 +12,6 @@ from foldwise.contract.structure.bayes import BayesFeature, BayesStructure, Like
 from foldwise.contract.structure.mixture import Component, MixtureStructure
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.compiled.mixture.posterior import fill_posteriors
-from functools import cached_property
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.learners.mixture.clusters import Covariance
 from foldwise.ml.learners.mixture.tables import is_gap_in_number

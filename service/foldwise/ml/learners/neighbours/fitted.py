@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,6 @@ from foldwise.contract.structure.neighbours import NeighboursStructure
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.compiled.neighbours.layout import Found, Places
 from foldwise.ml.compiled.neighbours.vote import count_votes
-from functools import cached_property
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.learners.neighbours.cells import PackedCells
 from foldwise.ml.learners.neighbours.index import Index

@@ -1,5 +1,8 @@
 """Training points, arranged so that the nearest to any query are found exactly and soon."""
 
+from functools import cached_property
+from itertools import pairwise, starmap
+
 import numpy as np
 
 from foldwise.ml.compiled.lanes.memory import LANES
@@ -15,7 +18,6 @@ from foldwise.ml.compiled.neighbours.layout import (
     Singles,
     Tree,
 )
-from functools import cached_property
 from foldwise.ml.preparation.vectors import Vectors
 
 ROWS_FOR_AXES = 512
@@ -140,7 +142,7 @@ def _plant(points: Points, places: Places, metric: Metric) -> Tree:
     starts = _level_starts(len(leaves))
     low, high = _aligned(starts[-1], n_dimensions), _aligned(starts[-1], n_dimensions)
     below = leaves, leaves
-    for level in map(slice, starts, starts[1:]):
+    for level in starmap(slice, pairwise(starts)):
         build.enclose(*below, low[level], high[level])
         below = low[level], high[level]
     numbers, hot = points.numbers.take(places, axis=0), points.hot.take(places, axis=0)

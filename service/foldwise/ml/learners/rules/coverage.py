@@ -1,6 +1,7 @@
 """Which training rows a clause or a rule covers."""
 
 from collections.abc import Callable, Hashable, Iterable
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -8,7 +9,6 @@ from numpy.typing import NDArray
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.compiled.rules.by_class import count_by_class
 from foldwise.ml.compiled.rules.layout import Bits
-from functools import cached_property
 from foldwise.ml.learners.rules.weighing import whole_weights
 from foldwise.ml.preparation.features import Sample
 from foldwise.ml.structure.clause import Clause

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,6 @@ from foldwise.ml.compiled.layout import Floats, Integers, Records
 from foldwise.ml.compiled.rules.fire import apply_rules, mark_fired
 from foldwise.ml.compiled.rules.layout import AMONG, TEST, Rules
 from foldwise.ml.compiled.terms import TERM
-from functools import cached_property
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.learners.counting import weights_of
 from foldwise.ml.learners.rules.coverage import Coverage, without

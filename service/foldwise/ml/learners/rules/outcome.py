@@ -16,7 +16,7 @@ class Outcome(NamedTuple):
     right: Rows = 0
     bits: float = 0.0  # To state the rules.
 
-    def then(self, later: "Outcome") -> "Outcome":
+    def then(self, later: Outcome) -> Outcome:
         right = self.right | without(later.right, self.covered)
         return Outcome(self.covered | later.covered, right, self.bits + later.bits)
 

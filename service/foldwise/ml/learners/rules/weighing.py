@@ -26,7 +26,7 @@ def whole_weights(train: Sample) -> Weights:
     if weights is None or np.ptp(weights[counts > 0]) == 0:
         return Weights(np.ones(train.n_classes, np.int64), 1.0)
     weights = weights * (counts > 0)
-    scale = min(_HEAVIEST_ROW / weights.max(), _HEAVIEST_SAMPLE / (weights @ counts))
+    scale = np.minimum(_HEAVIEST_ROW / weights.max(), _HEAVIEST_SAMPLE / (weights @ counts))
     whole = np.maximum(np.rint(weights * scale), 1)
     # A heavy row is still one observation, so the sample is worth only Kish's effective size.
     total = whole @ counts

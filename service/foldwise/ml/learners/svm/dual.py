@@ -71,7 +71,7 @@ def solve_dual(
 
 def _as_points(layout: Layout, vectors: Vectors, kernel: Kernel) -> state.Points:
     norms = squared_norms(vectors)
-    _refuse_unless(norms.max() <= _LARGEST_MEASURE)
+    _refuse_unless(float(norms.max()) <= _LARGEST_MEASURE)
     own = norms if is_over_dot_products(kernel.name) else np.zeros_like(norms)
     rows, n_numbers = packed(vectors, np.float32), vectors.numbers.shape[1]
     return state.Points(rows, n_numbers, layout.starts, layout.weights, own.astype(np.float32))

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,6 @@ from foldwise.ml.compiled.kernels.scores import score_by_weights
 from foldwise.ml.compiled.kernels.state import BIAS, REST
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.kernels.functions import Kernel
-from functools import cached_property
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.learners.log_odds import to_probabilities
 from foldwise.ml.learners.svm.reading import Summary, read_machines

@@ -38,7 +38,7 @@ class Solution(NamedTuple):
     reports: Floats  # (machines, candidates, 4)
 
     @classmethod
-    def blank(cls, layout: Layout, n_candidates: int) -> "Solution":
+    def blank(cls, layout: Layout, n_candidates: int) -> Solution:
         return cls(
             np.zeros((n_candidates, len(layout.starts) - 1, len(layout.places))),
             np.zeros((len(layout.machines), n_candidates, 4)),

@@ -34,7 +34,7 @@ class Summary:
     coefficients: Floats  # (shown, classes)
 
     @classmethod
-    def of(cls, train: Sample, layout: Layout, coefficients: Floats) -> "Summary":
+    def of(cls, train: Sample, layout: Layout, coefficients: Floats) -> Summary:
         """From (classes, points)."""
         labels, sizes = train.labels[layout.places], np.abs(coefficients).sum(axis=0)
         used = np.flatnonzero(sizes)

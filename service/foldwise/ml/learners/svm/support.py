@@ -25,7 +25,7 @@ class Support:
     coefficients: Floats  # (candidates, classes, support)
 
     @classmethod
-    def of(cls, layout: Layout, coefficients: Floats) -> "Support":
+    def of(cls, layout: Layout, coefficients: Floats) -> Support:
         """From (candidates, classes, points)."""
         used = np.flatnonzero(coefficients.any(axis=(0, 1)))
         firsts = np.searchsorted(used, layout.starts)

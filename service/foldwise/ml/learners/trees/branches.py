@@ -55,7 +55,7 @@ def walk(trees: Trees, root: int) -> Iterator[tuple[int, int, Clause | None]]:
         pending += reversed([(child, depth + 1, clause) for child, clause in clauses])
 
 
-def leaf_paths(tree: "FittedTrees") -> Iterator[tuple[int, list[Clause]]]:
+def leaf_paths(tree: FittedTrees) -> Iterator[tuple[int, list[Clause]]]:
     """Each leaf of a single tree, and the clauses from the root to it."""
     path: list[Clause] = []
     for index, depth, clause in walk(tree.trees, 0):

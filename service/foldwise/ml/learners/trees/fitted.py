@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,6 @@ from foldwise.ml.compiled.layout import Floats, Integers, Records
 from foldwise.ml.compiled.trees.attribute import Running
 from foldwise.ml.compiled.trees.descend import LANES, add_votes
 from foldwise.ml.compiled.trees.layout import LEAF, Trees
-from functools import cached_property
 from foldwise.ml.learners.base import Fitted
 from foldwise.ml.learners.trees import explaining
 from foldwise.ml.learners.trees.branches import walk
@@ -44,7 +44,7 @@ class FittedTrees(Fitted):
     class_weights: Floats = field(default_factory=lambda: np.empty(0))  # Empty for none.
 
     @classmethod
-    def of(cls, trees: Trees, train: Sample) -> "FittedTrees":
+    def of(cls, trees: Trees, train: Sample) -> FittedTrees:
         weights = np.empty(0) if train.class_weights is None else train.class_weights
         return cls(*trees, train.class_counts, weights)
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -61,10 +61,7 @@ class GrowthParams(Params):
     min_samples_leaf: LeafSize = 1
 
 
-Grown = TypeVar("Grown", bound=GrowthParams)
-
-
-def deepest(grid: Iterable[Grown]) -> Grown:
+def deepest[Grown: GrowthParams](grid: Iterable[Grown]) -> Grown:
     """The candidate whose trees hold those of the others, if they differ in depth alone."""
     return max(grid, key=lambda params: params.max_depth or math.inf)
 
