@@ -1,7 +1,6 @@
 """The `train` and `compare` commands."""
 
 import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import BadParameter, Option
@@ -13,6 +12,7 @@ from foldwise.cli.session import session
 if TYPE_CHECKING:
     from foldwise.cli.screen import Screen
     from foldwise.client import Client
+    from foldwise.contract.datasets import Dataset
 
 _TARGET = Option("--target", "-t", metavar="COLUMN", help="The column of classes.")
 
@@ -56,10 +56,10 @@ def compare(
     target: Annotated[str | None, _TARGET] = None,
     learner: Annotated[
         Texts,
-        Option("--learner", "-l", help="A name, or JSON. Repeat it. Default: a sound line-up."),
+        Option("--learner", "-l", metavar="NAME", help="Or JSON. Repeat it. Default: a line-up."),
     ] = None,
     model: Annotated[
-        Texts, Option("--model", "-m", help="Score stored models instead. Repeat it.")
+        Texts, Option("--model", "-m", metavar="ID", help="Or stored models. Repeat it.")
     ] = None,
     splits: Splits,
     procedure: Procedure,
@@ -71,6 +71,8 @@ def compare(
     learners = [options.read_json(one) if "{" in one else {"name": one} for one in learner or ()]
     parts = {"target": target, "learners": learners, "models": model}
     with session(as_json) as (client, screen):
+        from foldwise.client.sources import is_dataset_id
+
         fields = {name: one for name, one in parts.items() if one}
         request = procedure.over(fields, {"kind": "compare"})
         if not request.keys() & {"target", "models"}:
@@ -90,10 +92,6 @@ def run_job(client: Client, screen: Screen, request: Fields, wait: bool) -> None
         screen.done(job.id, {"job": job})
 
 
-def is_dataset_id(file: str) -> bool:
-    return file.startswith("ds_") and file.isidentifier() and not Path(file).exists()
-
-
 def source(file: str) -> Any:
     return sys.stdin.buffer if file == "-" else file
 
@@ -102,25 +100,28 @@ def _with_data(
     client: Client, screen: Screen, request: Fields, file: str, splits: Splits, reading: Fields
 ) -> Fields:
     """The request with its dataset, and its evaluation, which may name another."""
+    from foldwise.client.sources import is_dataset_id
+
+    def stored(file: str, reading: Fields) -> str:
+        return file if is_dataset_id(file) else upload(client, screen, file, reading).id
+
     if is_dataset_id(file) and reading:
         raise BadParameter("A dataset is read already. Leave out the options for reading a file.")
-    dataset_id = _upload(client, screen, file, reading)
+    dataset_id = stored(file, reading)
     alike = reading | {"like": dataset_id, "type": None, "keep_case": None}
-    test_set_id = splits.test_set and _upload(client, screen, splits.test_set, alike)
+    test_set_id = splits.test_set and stored(splits.test_set, alike)
     if evaluation := splits.evaluation(test_set_id):
         request = options.merged(request, {"evaluation": evaluation})
     return request | {"dataset_id": dataset_id}
 
 
-def _upload(client: Client, screen: Screen, file: str, reading: Fields) -> str:
-    if is_dataset_id(file):
-        return file
+def upload(client: Client, screen: Screen, file: str, reading: Fields) -> Dataset:
     dataset = client.upload(source(file), **reading)
     size = f"{dataset.n_rows:,} rows, {len(dataset.columns):,} columns"
     screen.note(f"Read {dataset.name} as {dataset.id}: {size}.")
     for warning in dataset.warnings:
         screen.note(f"warning: {warning.detail}")
-    return dataset.id
+    return dataset
 
 
 def _grid(entries: Texts) -> Fields | str:

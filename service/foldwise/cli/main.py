@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from foldwise.cli import jobs, keys, learning, maintenance, models, predicting
+from foldwise import __version__
+from foldwise.cli import datasets, jobs, keys, learning, maintenance, models, predicting
 from foldwise.errors import FoldwiseError, Unavailable
 
 app = typer.Typer(
@@ -21,6 +22,21 @@ app.add_typer(keys.app, name="keys")
 
 HOST = "127.0.0.1"
 PORT = 8000
+
+
+def _print_version(is_wanted: bool) -> None:
+    if is_wanted:
+        print(f"foldwise {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
 
 
 @app.command()
@@ -60,7 +76,7 @@ def demo(
         int | None, typer.Option(min=0, max=65535, help=f"Default: {PORT}, or else a free one.")
     ] = None,
 ) -> None:
-    """Serve, cross-validate on a bundled data set, print the result, and keep serving."""
+    """Serve, and cross-validate on a bundled data set."""
     from foldwise.cli import serving
     from foldwise.cli.demo import run_demo
 
@@ -78,6 +94,7 @@ def demo(
 app.command()(learning.train)
 app.command()(learning.compare)
 app.command()(predicting.predict)
+app.add_typer(datasets.app, name="datasets")
 app.add_typer(jobs.app, name="jobs")
 app.add_typer(models.app, name="models")
 app.command()(maintenance.migrate)

@@ -116,13 +116,6 @@ def pickle(context: Context, model: Model, output: Output = None, as_json: AsJso
 
 
 @app.command()
-def report(context: Context, model: Model, output: Output = None, as_json: AsJson = False) -> None:
-    """Write the report of the job that trained it, by default to MODEL.html."""
-    with session(wants_json(context, as_json)) as (client, screen):
-        screen.save(client.report_file(client.model(model).job_id), output or f"{model}.html")
-
-
-@app.command()
 def delete(context: Context, model: Model, as_json: AsJson = False) -> None:
     """Delete a model that no alias points at."""
     with session(wants_json(context, as_json)) as (client, screen):

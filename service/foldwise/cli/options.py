@@ -17,6 +17,7 @@ Texts = list[str] | None
 Data = Annotated[
     str, Argument(metavar="FILE", help="A table, `-` for standard input, or a dataset's id.")
 ]
+File = Annotated[str, Argument(metavar="FILE", help="A table, or `-` for standard input.")]
 AsJson = Annotated[bool, Option("--json", help="Print only JSON on standard output.")]
 Output = Annotated[
     str | None, Option("--output", "-o", metavar="FILE", help="Where to write; `-` is stdout.")
@@ -53,8 +54,8 @@ class Reading(Layout):
     """How an upload is read."""
 
     type: Annotated[Texts, Option(metavar="COLUMN:TYPE", help="Set a column's type.")] = None
-    missing: Annotated[Texts, Option(help="One more marker of a missing value.")] = None
-    not_missing: Annotated[Texts, Option(help="A marker, or a column's, that is a value.")] = None
+    missing: Annotated[Texts, Option(metavar="TEXT", help="It marks a missing value too.")] = None
+    not_missing: Annotated[Texts, Option(metavar="TEXT", help="Is a value, not a gap.")] = None
     keep_case: Annotated[Texts, _column("One where Yes and yes differ.")] = None
     like: Annotated[Text, Option(metavar="ID", help="Read as for this dataset or model.")] = None
 

@@ -2,17 +2,17 @@
 
 from typing import Annotated
 
-from typer import Argument, BadParameter, Option
+from typer import BadParameter, Option
 
 from foldwise.cli import options
 from foldwise.cli.learning import source
-from foldwise.cli.options import AsJson, Layout, Output, Text
+from foldwise.cli.options import AsJson, File, Layout, Output, Text
 from foldwise.cli.session import session
 
 
 @options.with_groups
 def predict(
-    file: Annotated[str, Argument(metavar="FILE", help="A table, or `-` for standard input.")],
+    file: File,
     *,
     model: Annotated[str, Option("--model", "-m", metavar="ID", help="A model's id or alias.")],
     output: Output = None,
@@ -27,11 +27,11 @@ def predict(
     layout: Layout,
     as_json: AsJson = False,
 ) -> None:
-    """Write each row's label and probabilities as CSV."""
+    """Write each row's label and probabilities as CSV, or to a .parquet file."""
     if explain and not as_json:
-        raise BadParameter("Explanations do not fit in CSV. Add --json.", param_hint="--explain")
+        raise BadParameter("Explanations fit in no table. Add --json.", param_hint="--explain")
     with session(as_json) as (client, screen):
-        from foldwise.cli.sheet import to_csv
+        from foldwise.cli.sheet import to_csv, to_parquet
 
         answer = client.predict(
             model,
@@ -48,6 +48,8 @@ def predict(
             screen.note(f"warning: {len(answer.errors):,} row(s) were skipped.")
         if as_json:
             data = answer.model_dump_json(exclude_unset=True, ensure_ascii=True).encode() + b"\n"
+        elif output and output.endswith(".parquet"):
+            data = to_parquet(answer)
         else:
             data = to_csv(answer)
         screen.save(data, output or "-")

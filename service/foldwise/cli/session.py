@@ -23,10 +23,7 @@ _PIPE_CLOSED = 141
 @contextmanager
 def session(as_json: bool = False) -> Iterator[tuple[Client, Screen]]:
     """A failure is one message and an exit code, not a traceback."""
-    # Importing is most of a short command's time. Collecting garbage meanwhile adds a sixth, and
-    # httpx's own command line, which it can do without, as much again.
-    gc.disable()
-    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
+    _hasten_imports()
     from foldwise.cli.screen import Screen
     from foldwise.client import Client
 
@@ -45,6 +42,16 @@ def session(as_json: bool = False) -> Iterator[tuple[Client, Screen]]:
     finally:
         gc.enable()
         atexit.register(gc.freeze)  # Or the interpreter walks every object on its way out.
+
+
+def _hasten_imports() -> None:
+    """Importing is most of a command's time. These suit a short process, and not a library."""
+    gc.disable()
+    sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]  # Its own command line.
+    from foldwise.contract.base import Request, Response
+
+    for shape in (Request, Response):  # A command needs the validators of few shapes.
+        shape.model_config["defer_build"] = True
 
 
 def _explain(error: errors.FoldwiseError | OSError | KeyboardInterrupt) -> tuple[int, str, str]:

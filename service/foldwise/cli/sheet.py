@@ -1,4 +1,4 @@
-"""Predictions as CSV, with the columns and the guard against formulas that downloads have."""
+"""Predictions as a file, with the columns and the guard against formulas that downloads have."""
 
 import re
 
@@ -31,6 +31,12 @@ def to_csv(answer: Predictions) -> bytes:
         columns.append([details.get(row, b"") for row in range(n_rows)])
     rows = map(b",".join, zip(*columns, strict=True))
     return b"\n".join([b",".join(map(_cell, names)), *rows, b""])
+
+
+def to_parquet(answer: Predictions) -> bytes:
+    from foldwise.client import frames
+
+    return frames.to_parquet(frames.answer_as_polars(answer).with_row_index("row"))
 
 
 def _cell(value: object) -> bytes:

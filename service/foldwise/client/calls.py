@@ -14,9 +14,9 @@ from foldwise.contract.jobs import Job
 from foldwise.contract.models import ModelInfo
 from foldwise.errors import InvalidInput, quoted
 
-DatasetRef = Dataset | str
-JobRef = Job | str
-ModelRef = ModelInfo | Job | str
+type DatasetRef = Dataset | str
+type JobRef = Job | str
+type ModelRef = ModelInfo | Job | str
 """A model, the job that trained it, its id or an alias."""
 
 LONG_PAGE = 10_000
@@ -89,8 +89,7 @@ def id_of(thing: Dataset | Job | ModelInfo | str) -> str:
     if not isinstance(thing, str):
         raise InvalidInput(
             "invalid_id",
-            f"A {type(thing).__name__} is not an id. Pass an id, or what the service answered; "
-            "for a table, that of `upload`.",
+            f"A {type(thing).__name__} is not an id. Pass an id, or what the service answered.",
         )
     return thing
 

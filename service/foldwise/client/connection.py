@@ -19,7 +19,7 @@ DEFAULT_URL = "http://127.0.0.1:8000"
 JSON = "application/json"
 FILE = "application/octet-stream"
 
-Repeat = Literal["safe", "keyed", "unsafe"]
+type Repeat = Literal["safe", "keyed", "unsafe"]
 """Whether a request may arrive twice: as it is, under an idempotency key, or not at all."""
 
 _UNSENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
@@ -111,6 +111,8 @@ class Connection:
                 "or set FOLDWISE_URL to where it runs.",
             )
         doubt = "" if repeat == "safe" else " The request may or may not have been carried out."
+        if isinstance(error, httpx.TimeoutException):
+            return Unreachable("timed_out", f"{self.url} did not answer in time.{doubt}")
         return Unreachable(
             "connection_lost", f"The connection to {self.url} was lost ({cause}).{doubt}"
         )
@@ -120,7 +122,8 @@ class Connection:
             return False
         if isinstance(error, _UNSENT):
             return self._has_answered or attempt < _RETRIES_BEFORE_CONTACT
-        return repeat != "unsafe"
+        # A repeat would multiply the caller's timeout, and the work of a service that is slow.
+        return repeat != "unsafe" and not isinstance(error, httpx.TimeoutException)
 
 
 def backoff(attempt: int) -> float:

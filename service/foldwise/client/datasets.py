@@ -9,14 +9,19 @@ from foldwise.client.calls import (
     Calls,
     DatasetRef,
     ModelRef,
+    id_of,
     model_id_of,
     path_of,
 )
 from foldwise.client.connection import FILE
+from foldwise.client.failures import warn
 from foldwise.client.shapes import parse
-from foldwise.client.sources import File, Frame, file_name, opened
+from foldwise.client.sources import File, Frame, file_name, is_dataset_id, opened
 from foldwise.contract.datasets import ColumnType, Dataset
 from foldwise.contract.feature_scores import FeatureScore
+
+type Data = DatasetRef | File | Frame
+"""A stored dataset, or a table to upload first."""
 
 
 class DatasetCalls(Calls):
@@ -63,3 +68,12 @@ class DatasetCalls(Calls):
     def delete_dataset(self, dataset: DatasetRef) -> None:
         """Its jobs' results and models stay."""
         self._delete(path_of("datasets", dataset))
+
+    def _stored(self, data: Data, like: ModelRef | None) -> str:
+        """The id of the dataset that it is, or that it becomes."""
+        stored: Any = data
+        if not isinstance(data, Dataset) and not is_dataset_id(data):
+            stored = self.upload(data, like=like)
+            for notice in stored.warnings:
+                warn(notice)
+        return id_of(stored)

@@ -1,10 +1,13 @@
 """What a call can raise, beside the refusals of `foldwise.errors`."""
 
+import warnings
+from pathlib import Path
+
 import httpx
 from pydantic import ValidationError
 
 from foldwise import errors
-from foldwise.contract.base import Problem
+from foldwise.contract.base import Notice, Problem
 from foldwise.contract.jobs import Job
 
 REFUSALS: dict[int, type[errors.FoldwiseError]] = {
@@ -57,8 +60,8 @@ class Interrupted(KeyboardInterrupt):
         )
 
 
-class PredictionWarning(UserWarning):
-    """A warning from the service about a frame that was predicted."""
+class DataWarning(UserWarning):
+    """A warning from the service about a table, where the call returns nothing that holds it."""
 
     def __init__(self, code: str, detail: str) -> None:
         super().__init__(code, detail)
@@ -66,6 +69,12 @@ class PredictionWarning(UserWarning):
 
     def __str__(self) -> str:
         return f"{self.detail} ({self.code})"
+
+
+def warn(notice: Notice) -> None:
+    """Point at the caller's line, however deep the call is."""
+    here = str(Path(__file__).parent)
+    warnings.warn(DataWarning(notice.code, notice.detail), skip_file_prefixes=(here,), stacklevel=2)
 
 
 def refusal(response: httpx.Response, url: str) -> errors.FoldwiseError:

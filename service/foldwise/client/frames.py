@@ -20,7 +20,11 @@ _TYPED_OBJECTS: dict[str, Any] = {
     "floating": pl.Float64,
     "mixed-integer-float": pl.Float64,
     "decimal": pl.Float64,
+    "timedelta": pl.Duration,
 }
+_PLAIN_TYPES = (pl.String, pl.Boolean, pl.Float64, pl.Int64, pl.Int32, pl.Int16, pl.Int8)
+"""Those whose cells say the same in JSON as in Parquet."""
+_FEW_CELLS = 5_000
 
 
 def to_polars(frame: Any) -> pl.DataFrame:
@@ -30,7 +34,7 @@ def to_polars(frame: Any) -> pl.DataFrame:
             return frame
         columns = [_spelled(one.to_list()) if one.dtype == pl.Object else one for one in frame]
     else:
-        columns = [_from_pandas(column) for _, column in frame.items()]
+        columns = [_checked(name, column) for name, column in frame.items()]
     names = list(map(str, frame.columns))
     if repeated := [name for name, times in Counter(names).items() if times > 1]:
         raise InvalidInput(
@@ -39,10 +43,27 @@ def to_polars(frame: Any) -> pl.DataFrame:
     return pl.DataFrame(dict(zip(names, columns, strict=True)))
 
 
+def suits_json(frame: pl.DataFrame) -> bool:
+    """Parquet has a fixed cost at both ends, which is most of a small call's time."""
+    is_small = frame.height * frame.width <= _FEW_CELLS
+    return is_small and all(type(dtype) in _PLAIN_TYPES for dtype in frame.dtypes)
+
+
 def to_parquet(frame: pl.DataFrame) -> bytes:
     buffer = io.BytesIO()
     frame.write_parquet(buffer, compression="lz4", statistics=False)
     return buffer.getvalue()
+
+
+def _checked(name: object, column: Any) -> pl.Series:
+    try:
+        return _from_pandas(column)
+    except UnicodeEncodeError:
+        raise InvalidInput(
+            "unsupported_value",
+            f"Column {quoted(name)} has text that is not valid Unicode. Read its file again with "
+            "the right encoding.",
+        ) from None
 
 
 def _from_pandas(column: Any) -> pl.Series:
@@ -56,12 +77,13 @@ def _from_pandas(column: Any) -> pl.Series:
     if isinstance(dtype, np.dtype) and dtype.kind in "mM":
         return pl.Series(column.dt.as_unit("us").to_numpy())
     if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
-        return pl.Series(column.to_numpy(), nan_to_null=True)
+        return pl.Series(column.to_numpy(float if dtype.itemsize > 8 else None), nan_to_null=True)
     if dtype.kind in "biuf" and hasattr(dtype, "numpy_dtype"):
         filled = pl.Series(column.to_numpy(dtype.numpy_dtype, na_value=dtype.numpy_dtype.type(0)))
         return filled.set(pl.Series(column.isna().to_numpy()), None)
     cells = column.to_numpy(dtype=object)
-    with suppress(TypeError):  # Text with no gap is commonest, and looking for gaps is slow.
+    # Text with no gap is commonest, and looking for gaps is slow.
+    if pd.api.types.infer_dtype(cells, skipna=False) == "string":
         return pl.Series(cells.tolist(), dtype=pl.String)
     is_missing = column.isna().to_numpy()
     kind = pd.api.types.infer_dtype(cells[~is_missing])
@@ -89,28 +111,42 @@ def _spelled(cells: list[Any]) -> pl.Series:
 
 def from_answer(answer: Predictions, frame: Any, id_column: str | None) -> Any:
     """The answer as a frame of the kind of `frame`, row for row."""
+    # The caller's own cells keep their type. The service may also know a column by another name.
+    is_own = id_column is not None and id_column in frame.columns
+    if isinstance(frame, pl.DataFrame):
+        return answer_as_polars(answer, frame.get_column(str(id_column)) if is_own else None)
+    import pandas as pd
+
+    columns, kind = _columns(answer, frame[id_column].array if is_own else None), _kind(answer)
+    if answer.errors and kind is not str:  # Or a gap would turn whole numbers into floats.
+        columns["label"] = pd.array(answer.predictions, "boolean" if kind is bool else "Int64")
+    return pd.DataFrame(columns, index=frame.index)
+
+
+def answer_as_polars(answer: Predictions, ids: pl.Series | None = None) -> pl.DataFrame:
+    types: dict[str, Any] = {"label": _kind(answer), "error": pl.String, "explanation": pl.Object}
+    return pl.DataFrame(
+        pl.Series(name, cells, types.get(name), strict=False, nan_to_null=True)
+        for name, cells in _columns(answer, ids).items()
+    )
+
+
+def _kind(answer: Predictions) -> type:
+    return type(answer.classes[0])
+
+
+def _columns(answer: Predictions, ids: Any) -> dict[str, Any]:
     columns: dict[str, Any] = {"label": answer.predictions}
     for label, values in zip(answer.classes, _probabilities(answer).T, strict=True):
         columns[f"probability_{label}"] = values
-    if id_column is not None:
-        columns["id"] = _ids(answer, frame, id_column)
+    if "ids" in answer.model_fields_set:
+        columns["id"] = answer.ids if ids is None else ids
     if "errors" in answer.model_fields_set:
         details = {error.row: error.detail for error in answer.errors}
         columns["error"] = list(map(details.get, range(len(answer.predictions))))
     if "explanations" in answer.model_fields_set:
         columns["explanation"] = answer.explanations
-    kind = type(answer.classes[0])
-    if isinstance(frame, pl.DataFrame):
-        types: dict[str, Any] = {"label": kind, "error": pl.String, "explanation": pl.Object}
-        return pl.DataFrame(
-            pl.Series(name, cells, types.get(name), nan_to_null=True)
-            for name, cells in columns.items()
-        )
-    import pandas as pd
-
-    if answer.errors and kind is not str:  # Or a gap would turn whole numbers into floats.
-        columns["label"] = pd.array(answer.predictions, "boolean" if kind is bool else "Int64")
-    return pd.DataFrame(columns, index=frame.index)
+    return columns
 
 
 def _probabilities(answer: Predictions) -> Any:
@@ -118,15 +154,6 @@ def _probabilities(answer: Predictions) -> Any:
     gap = [np.nan] * len(answer.classes)
     cells = (cell for row in answer.probabilities for cell in row or gap)
     return np.fromiter(cells, np.float64).reshape(-1, len(gap))
-
-
-def _ids(answer: Predictions, frame: Any, id_column: str) -> Any:
-    """The caller's own cells, which keep their type, unless the service knows another name."""
-    if id_column not in frame.columns:
-        return answer.ids
-    return (
-        frame.get_column(id_column) if isinstance(frame, pl.DataFrame) else frame[id_column].array
-    )
 
 
 def read_predictions(parquet: bytes, classes: list[Label], with_ids: bool) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from typing import Any, Literal
 from foldwise.client.calls import (
     LONG_PAGE,
     SHORT_PAGE,
-    Calls,
     DatasetRef,
     JobRef,
     ModelRef,
@@ -15,6 +14,7 @@ from foldwise.client.calls import (
     model_id_of,
     path_of,
 )
+from foldwise.client.datasets import Data, DatasetCalls
 from foldwise.client.events import follow
 from foldwise.client.failures import Interrupted, JobFailed
 from foldwise.client.progress import Display, displayed
@@ -24,8 +24,8 @@ from foldwise.contract.learners import LearnerChoice, LearnerInfo
 from foldwise.contract.webhooks import Delivery
 from foldwise.errors import Unavailable
 
-Learner = str | Mapping[str, Any] | LearnerChoice
-Grid = Mapping[str, Sequence[Any]] | Literal["default"]
+type Learner = str | Mapping[str, Any] | LearnerChoice
+type Grid = Mapping[str, Sequence[Any]] | Literal["default"]
 
 DEFAULT_LEARNER = "random_forest"
 """It is near the best on most tables untuned, whatever the number of rows or classes."""
@@ -34,12 +34,12 @@ _QUICK_SECONDS = 0.3
 """A job that ends within this is answered by its submission, with no stream and no bar."""
 
 
-class JobCalls(Calls):
+class JobCalls(DatasetCalls):
     """Each kind's method takes the request's other `fields`, and `wait` and `progress` of `run`."""
 
     def train(
         self,
-        dataset: DatasetRef,
+        dataset: Data,
         target: str,
         learner: Learner = DEFAULT_LEARNER,
         *,
@@ -53,7 +53,7 @@ class JobCalls(Calls):
 
     def sweep(
         self,
-        dataset: DatasetRef,
+        dataset: Data,
         target: str,
         learner: Learner = DEFAULT_LEARNER,
         *,
@@ -67,7 +67,7 @@ class JobCalls(Calls):
 
     def compare(
         self,
-        dataset: DatasetRef,
+        dataset: Data,
         target: str | None = None,
         learners: Sequence[Learner] | None = None,
         *,
@@ -76,20 +76,21 @@ class JobCalls(Calls):
     ) -> Job:
         """Rank learners on the same folds, or stored models on rows that are new to them."""
         if learners is not None:
-            fields["learners"] = list(map(_choice, learners))
+            fields["learners"] = list(map(_choice, _several(learners)))
         if models is not None:
-            fields["models"] = list(map(model_id_of, models))
-        return self._run("compare", dataset, target=target, **fields)
+            fields["models"] = list(map(model_id_of, _several(models)))
+        like = next(iter(fields.get("models", ())), None)
+        return self._run("compare", dataset, like, target=target, **fields)
 
-    def predict_dataset(self, model: ModelRef, dataset: DatasetRef, **fields: Any) -> Job:
-        """Apply a model to a stored dataset, and score it where the target is there."""
-        return self._run("predict", dataset, model_id=model_id_of(model), **fields)
+    def predict_dataset(self, model: ModelRef, dataset: Data, **fields: Any) -> Job:
+        """Apply a model to a dataset, and score it where the target is there."""
+        return self._run("predict", dataset, model, model_id=model_id_of(model), **fields)
 
-    def cluster(self, dataset: DatasetRef, **fields: Any) -> Job:
+    def cluster(self, dataset: Data, **fields: Any) -> Job:
         """Group the rows by kernel k-means."""
         return self._run("cluster", dataset, **fields)
 
-    def project(self, dataset: DatasetRef, projection: Any, **fields: Any) -> Job:
+    def project(self, dataset: Data, projection: Any, **fields: Any) -> Job:
         """Give each row coordinates, as in `projection={"method": "kernel_pca"}`."""
         return self._run("project", dataset, projection=projection, **fields)
 
@@ -156,14 +157,15 @@ class JobCalls(Calls):
     def _run(
         self,
         kind: JobKind,
-        dataset: DatasetRef,
+        dataset: Data,
+        like: ModelRef | None = None,
         /,
         wait: bool = True,
         progress: Display = None,
         **fields: Any,
     ) -> Job:
         given = {name: value for name, value in fields.items() if value is not None}
-        request = {"kind": kind, "dataset_id": id_of(dataset), **given}
+        request = {"kind": kind, "dataset_id": self._stored(dataset, like), **given}
         return self.run(request, wait=wait, progress=progress)
 
     def _watch(self, job_id: str, progress: Display) -> Job:
@@ -178,6 +180,11 @@ class JobCalls(Calls):
             detail = f"{error.detail} Job {job_id} is kept, and goes on when the service is back."
             raise type(error)(error.code, detail) from error
         return event
+
+
+def _several[Item](items: Sequence[Item] | str) -> Sequence[Item | str]:
+    """A lone name is not a list of its letters."""
+    return [items] if isinstance(items, str) else items
 
 
 def _choice(learner: Learner, **parts: Any) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from foldwise.contract.limits import Limits
 from foldwise.contract.models import Predictions
 from foldwise.errors import InvalidInput, TooLarge
 
-PredictPart = Callable[[str, slice], Predictions]
+type PredictPart = Callable[[str, slice], Predictions]
 """Given a model's name and which rows to send."""
 
 _USUAL_ROWS: int = Limits.model_fields["max_predict_rows"].default

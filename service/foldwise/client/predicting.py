@@ -1,14 +1,12 @@
 """Predicting rows, frames and files."""
 
-import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, suppress
 from typing import Any, BinaryIO, overload
 
 from foldwise.client.calls import ModelRef, model_id_of, path_of
 from foldwise.client.connection import FILE, JSON
-from foldwise.client.datasets import DatasetCalls
-from foldwise.client.failures import PredictionWarning
+from foldwise.client.failures import warn
 from foldwise.client.jobs import JobCalls
 from foldwise.client.models import ModelCalls
 from foldwise.client.parts import in_parts
@@ -20,12 +18,12 @@ from foldwise.contract.datasets import ReadOptions
 from foldwise.contract.models import Predictions
 from foldwise.errors import FoldwiseError, Forbidden, InvalidInput, TooLarge
 
-Rows = list[dict[str, Any]] | Sequence[Mapping[str, Any]] | Mapping[str, Any]
+type Rows = list[dict[str, Any]] | Sequence[Mapping[str, Any]] | Mapping[str, Any]
 """A list of rows, or columns by name."""
-Options = dict[str, Any]
+type Options = dict[str, Any]
 
 
-class PredictCalls(DatasetCalls, JobCalls, ResultCalls, ModelCalls):
+class PredictCalls(JobCalls, ResultCalls, ModelCalls):
     @overload
     def predict[AnyFrame: Frame](
         self, model: ModelRef, table: AnyFrame, **options: Any
@@ -75,11 +73,14 @@ class PredictCalls(DatasetCalls, JobCalls, ResultCalls, ModelCalls):
         def predict(name: str, rows: slice) -> Predictions:
             if table.is_empty():  # A file with no cell is refused as empty.
                 return self._call(name, cells_json({"rows": [{}] * len(frame)}), JSON, options)
+            if frames.suits_json(table):
+                columns = table[rows].to_dict(as_series=False)
+                return self._call(name, cells_json({"columns": columns}), JSON, options)
             return self._call(name, frames.to_parquet(table[rows]), FILE, options)
 
         answer = in_parts(predict, model, len(table))
         for notice in answer.warnings:
-            warnings.warn(PredictionWarning(notice.code, notice.detail), stacklevel=3)
+            warn(notice)
         return frames.from_answer(answer, frame, options.get("id_column"))
 
     def _predict_file(self, model: str, file: BinaryIO, options: Options) -> Predictions:

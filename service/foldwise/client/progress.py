@@ -8,8 +8,8 @@ from datetime import timedelta
 
 from foldwise.contract.jobs import JobState, Progress
 
-Watcher = Callable[[JobState], object]
-Display = bool | Watcher | None
+type Watcher = Callable[[JobState], object]
+type Display = bool | Watcher | None
 """A bar or none, or a function to call with each state. None is a bar if someone is looking."""
 
 _BAR_WIDTH = 24

@@ -18,7 +18,7 @@ from foldwise.contract.results import (
 if TYPE_CHECKING:
     from foldwise.contract.report import Report
 
-FileFormat = Literal["csv", "parquet"]
+type FileFormat = Literal["csv", "parquet"]
 
 
 class ResultCalls(Calls):

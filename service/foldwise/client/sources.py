@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, Protocol
 
 from foldwise.errors import InvalidInput
 
-File = str | os.PathLike[str] | bytes | BinaryIO
+type File = str | os.PathLike[str] | bytes | BinaryIO
 """A path, a file's bytes, or a file that is open in binary mode."""
 
 
@@ -27,6 +27,12 @@ def is_frame(table: object) -> bool:
     """Whoever holds a frame has imported its library."""
     libraries = filter(None, map(sys.modules.get, ("pandas", "polars")))
     return any(isinstance(table, library.DataFrame) for library in libraries)
+
+
+def is_dataset_id(table: object) -> bool:
+    """A file of the same name comes first."""
+    is_like_one = isinstance(table, str) and table.startswith("ds_") and table.isidentifier()
+    return is_like_one and not Path(str(table)).exists()
 
 
 def file_name(table: object) -> str | None:
