@@ -120,5 +120,8 @@ def test_the_log_keeps_a_callers_text_as_text_and_no_key(watched):
 
 def test_a_line_of_text_cannot_be_broken_or_show_a_secret():
     said = "a\nERROR b\x1b[2J\u2028 Bearer one postgresql://user:two@host/db whsec_three"
+    said += f" fw_{'4' * 48}"
     line = Lines(as_json=False).format(logging.makeLogRecord({"msg": said, "levelname": "INFO"}))
-    assert line.endswith(r"a\nERROR b\x1b[2J\u2028 Bearer *** postgresql://user:***@host/db ***")
+    assert line.endswith(
+        r"a\nERROR b\x1b[2J\u2028 Bearer *** postgresql://user:***@host/db *** ***"
+    )

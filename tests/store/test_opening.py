@@ -86,6 +86,12 @@ def test_a_refused_connection_says_why_without_the_password(postgres):
     assert postgres.password not in detail
 
 
+def test_a_password_with_a_bare_at_sign_is_refused_and_not_shown():
+    detail = refusal("postgresql://user:first@second@127.0.0.1/foldwise").detail
+    assert "%40" in detail
+    assert "second" not in detail
+
+
 @pytest.mark.parametrize("encoding", ["SQL_ASCII", "LATIN1"])
 def test_a_postgresql_database_that_is_not_utf8_is_refused(postgres, encoding):
     url = postgres.new_database()

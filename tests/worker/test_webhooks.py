@@ -117,6 +117,13 @@ def test_a_webhook_that_may_not_be_sent_is_refused_at_submission(client, receive
     assert SECRET not in refusal(post_job(client, **JOB, webhook=webhook), 422, code)
 
 
+def test_a_secret_in_the_wrong_place_is_not_echoed(client):
+    for webhook in (SECRET, {"url": SECRET * 100}):
+        detail = refusal(post_job(client, **JOB, webhook=webhook), 422, "invalid_request")
+        assert "`webhook" in detail
+        assert SECRET[:12] not in detail
+
+
 def test_only_addresses_of_the_open_internet_count_as_public():
     """Of the text alone: nothing is looked up or sent."""
     special = "0.0.0.0 10.1.2.3 100.64.0.1 172.16.0.1 192.168.1.1 169.254.7.7 224.0.0.1 240.0.0.1"

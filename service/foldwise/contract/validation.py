@@ -57,7 +57,9 @@ def _path_in(data: Any, error: Mapping[str, Any]) -> tuple[Any, ...]:
 
 def _sentence(error: Mapping[str, Any], location: Sequence[str]) -> str:
     message = error["msg"][:300].removeprefix("Value error, ")
-    if error["type"] != "missing" and isinstance(error["input"], str | int | float | None):
+    # Whatever stands in a webhook's place may be its secret.
+    may_show = error["type"] != "missing" and "webhook" not in error["loc"]
+    if may_show and isinstance(error["input"], str | int | float | None):
         message += f", not {quoted(error['input'])}"
     if not message.endswith((".", "?", "…")):
         message += "."

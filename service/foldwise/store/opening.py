@@ -65,6 +65,12 @@ def _connect(text: str, stall_seconds: float) -> Database:
     if url and url.get_backend_name() == "sqlite":
         return Sqlite(url)
     if url and url.get_backend_name() in ("postgresql", "postgres"):
+        if text.count("@") > 1:  # The rest of the password would be taken for a host, and shown.
+            raise Unavailable(
+                "database_unsupported",
+                "FOLDWISE_DATABASE_URL has more than one `@`. In a user's name or a password, "
+                "write it as `%40`.",
+            )
         from foldwise.store.postgresql import Postgresql  # Its driver is slow to import.
 
         return Postgresql(url, stall_seconds)

@@ -16,7 +16,7 @@ REQUEST_ID: ContextVar[bytes] = ContextVar("request_id", default=b"")
 _JOB: ContextVar[tuple[str, int] | None] = ContextVar("job", default=None)
 
 # What a library's message, or an exception's, might let slip.
-_SECRET = re.compile(r"(?i:(?<=bearer )|(?<=password=))[^\s\"',]+|\bwhsec_[\w+/=-]+")
+_SECRET = re.compile(r"(?i:(?<=bearer )|(?<=password=))[^\s\"',]+|whsec_[\w+/=-]+|fw_[0-9a-f]{48}")
 _URL_PASSWORD = re.compile(r"(://[^\s:/@]*:)[^\s/]+@")
 _HIDDEN = "***"
 _SHORTEST_KEY = 8
