@@ -14,11 +14,11 @@ from foldwise.errors import Conflict, FoldwiseError, NotFound, Unavailable
 from foldwise.store import blobs
 from foldwise.store.backup import back_up
 from foldwise.store.opening import open_database
-from tests.calls import all_items, current, ended, predictions, result, train, under_way, upload
-from tests.servers import PATIENCE
+from tests.calls import all_items, current, ended, predictions, result, submit, train, upload
+from tests.servers import PATIENCE, eventually
 from tests.stored import count
 from tests.tables import mixed_table
-from tests.worker.loads import ONE_AT_A_TIME, lengthy
+from tests.worker.loads import ONE_AT_A_TIME
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals and a shell")
 
@@ -39,13 +39,14 @@ def check_restored(processes, dump_and_restore):
     server = processes.serve(lease_seconds=2, **ONE_AT_A_TIME)
     done = train(server.client, upload(server.client, mixed_table()))
     before = everything(server.client, done)
-    running = under_way(server.client, lengthy(server.client))
-    for child in server.descendants:  # So that the job cannot end first.
+    for child in server.descendants:  # So that the next job cannot end.
         child.send_signal(signal.SIGSTOP)
+    running = submit(server.client, done["request"]["dataset_id"])
+    eventually(lambda: current(server.client, running)["status"] == "running")
     url = dump_and_restore()
     assert current(server.client, running)["status"] == "running"
     server.close()
-    client = processes.serve(database_url=url, lease_seconds=2).client
+    client = processes.serve(database_url=url, lease_seconds=2, **ONE_AT_A_TIME).client
     assert everything(client, done) == before
     job = ended(client, running)
     assert (job["status"], job["attempt"]) == ("succeeded", 2)
