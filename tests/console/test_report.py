@@ -122,6 +122,7 @@ def test_a_huge_tree_is_cut_to_whole_levels(service):
 
 def test_only_the_consoles_own_files_are_served(service):
     page = service.get("/")
-    assert "unsafe" not in page.headers["content-security-policy"]
+    policy = set(page.headers["content-security-policy"].split("; "))
+    assert {"default-src 'none'", "script-src 'self'", "connect-src 'self'"} <= policy
     assert service.get("/", headers={"if-none-match": page.headers["etag"]}).status_code == 304
     refusal(service.get("/console/%2e%2e/files.py"), 404)

@@ -1,9 +1,5 @@
 """The console's files. None of them holds any data."""
 
-import re
-from base64 import b64encode
-from functools import cache
-from hashlib import sha256
 from importlib.util import find_spec
 from pathlib import Path
 
@@ -16,14 +12,16 @@ MEDIA_TYPES = {
     ".js": "text/javascript",
     ".svg": "image/svg+xml",
 }
-_MAP_STYLE = re.compile(rb"\.textContent=`(\.maplibregl[^`]*)`")
 
 
-def policy(own: str) -> str:
-    """A Content-Security-Policy that admits scripts and styles from the source `own` alone."""
+def policy(scripts: str) -> str:
+    """A Content-Security-Policy that admits scripts from this source alone, and no other host.
+
+    Plotly writes styles inline. They can run nothing, and have nowhere to send anything.
+    """
     return (
-        f"default-src 'none'; base-uri 'none'; form-action 'none'; script-src {own}; "
-        f"style-src {own} {_plotly_styles()}"
+        f"default-src 'none'; base-uri 'none'; form-action 'none'; script-src {scripts}; "
+        "style-src 'self' 'unsafe-inline'"
     )
 
 
@@ -38,10 +36,3 @@ def _plotly() -> Path:
     assert spec is not None
     assert spec.origin is not None
     return Path(spec.origin).parent / "package_data" / "plotly.min.js"
-
-
-@cache
-def _plotly_styles() -> str:
-    """The hashes of the style elements that it adds: an empty one, and one for its maps."""
-    styles = [b"", *_MAP_STYLE.findall(_plotly().read_bytes())]
-    return " ".join(f"'sha256-{b64encode(sha256(style).digest()).decode()}'" for style in styles)

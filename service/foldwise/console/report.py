@@ -21,7 +21,7 @@ _PAGE = """\
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Foldwise report</title>
 <link rel="icon" href="data:,">
-<style nonce="{nonce}">{style}</style>
+<style>{style}</style>
 <main><noscript>This report needs JavaScript to draw itself.</noscript></main>
 <script id="report" type="application/json">{data}</script>
 <script nonce="{nonce}">{plotly}</script>
