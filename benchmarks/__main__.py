@@ -5,7 +5,7 @@ import os
 import platform
 from pathlib import Path
 
-from benchmarks import accuracy, serving, training, upload
+from benchmarks import accuracy, h2o_peer, matrix, serving, training, upload
 from benchmarks.data import DataFolder
 from benchmarks.measure import Run
 from benchmarks.service import running_service
@@ -15,6 +15,8 @@ SUITES = {
     "upload": upload.run,
     "serving": serving.run,
     "accuracy": accuracy.run,
+    "matrix": matrix.run,
+    "h2o": h2o_peer.run,
 }
 
 
@@ -23,6 +25,9 @@ def main() -> None:
     parser.add_argument("suites", nargs="*", help=f"any of {', '.join(SUITES)}; default: all")
     parser.add_argument("--data", type=Path, required=True, help="a folder with an index.json")
     parser.add_argument("--only", default="", help="run the workloads whose name matches this")
+    parser.add_argument(
+        "--targets", action="store_true", help="training: only each target's own workload"
+    )
     parser.add_argument("--repeats", type=int, default=3, help="timings to take the median of")
     parser.add_argument("--weka", type=Path, help="weka.jar, to time JRip on this machine")
     parser.add_argument("--database", help="a URL; default: SQLite in a temporary folder")
@@ -31,7 +36,8 @@ def main() -> None:
         parser.error(f"no such suite: {', '.join(unknown)}")
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
     with running_service(options.database) as service:
-        run = Run(service, DataFolder(options.data), options.only, options.repeats, options.weka)
+        data = DataFolder(options.data)
+        run = Run(service, data, options.only, options.repeats, options.weka, options.targets)
         for name in options.suites or SUITES:
             SUITES[name](run)
 

@@ -4,11 +4,14 @@ import gzip
 import json
 import tempfile
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import polars as pl
+from scipy import sparse
+from sklearn.preprocessing import OneHotEncoder
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,10 @@ class DataSet:
         return gzip.decompress(data) if self.path.suffix == ".gz" else data
 
     def frame(self) -> pl.DataFrame:
+        return self._frame
+
+    @cached_property
+    def _frame(self) -> pl.DataFrame:
         return pl.read_csv(self.text(), infer_schema_length=None).drop(self.left_out)
 
     def arrays(self) -> tuple[np.ndarray, np.ndarray]:
@@ -36,14 +43,15 @@ class DataSet:
         types = self.frame().drop(self.target).dtypes
         return [place for place, dtype in enumerate(types) if dtype == pl.String]
 
-    def points(self) -> tuple[np.ndarray, np.ndarray]:
-        """Standardised numbers, and a column of 0 or 1 for each category."""
-        values, labels = self.arrays()
-        codes = values[:, self.categorical()]
-        numbers = np.delete(values, self.categorical(), axis=1).astype(np.float64)
+    def points(self, sparse_below: float = 0) -> tuple[Any, np.ndarray]:
+        """Standardised numbers and one-hot categories: CSR if under this share is not zero."""
+        (values, labels), categorical = self.arrays(), self.categorical()
+        numbers = np.delete(values, categorical, axis=1).astype(np.float64)
         numbers = (numbers - numbers.mean(axis=0)) / np.maximum(numbers.std(axis=0), 1e-300)
-        hot = [column[:, None] == np.unique(column) for column in codes.T]
-        return np.ascontiguousarray(np.concatenate([numbers, *hot], axis=1)), labels
+        hot = [OneHotEncoder().fit_transform(values[:, [place]]) for place in categorical]
+        points = sparse.hstack([sparse.csr_array(numbers), *hot], format="csr")
+        is_sparse = points.nnz < sparse_below * np.prod(points.shape)
+        return points if is_sparse else points.toarray(), labels
 
 
 class DataFolder:
@@ -60,10 +68,11 @@ class DataFolder:
         self._scratch = tempfile.TemporaryDirectory()
 
     def __getitem__(self, name: str) -> DataSet:
-        """A public set, or `seeded-ROWS`."""
+        """A public set, or `seeded-ROWS`, or `seeded-ROWS-CATEGORIES`."""
         if name in self.public:
             return self.public[name]
-        return DataSet(self.write(name, _seeded(int(name.removeprefix("seeded-"))).encode()), "y")
+        sizes = map(int, name.removeprefix("seeded-").split("-"))
+        return DataSet(self.write(name, _seeded(*sizes).encode()), "y")
 
     def write(self, name: str, data: bytes) -> Path:
         path = Path(self._scratch.name, f"{name}.csv")
@@ -71,11 +80,11 @@ class DataFolder:
         return path
 
 
-def _seeded(n_rows: int) -> str:
+def _seeded(n_rows: int, most_categories: int = 500) -> str:
     """Eight continuous and four categorical columns, and three noisy classes."""
     random = np.random.default_rng(n_rows)
     numbers = random.normal(size=(n_rows, 8)).round(5)
-    sizes = (3, 7, 30, 500)
+    sizes = (3, 7, 30, most_categories)
     codes = [random.integers(size, size=n_rows) for size in sizes]
     scores = numbers[:, :5] @ random.normal(size=(5, 3)) + random.normal(size=(n_rows, 3))
     scores += sum(

@@ -31,13 +31,16 @@ class MixturePerClass(ClassifierMixin, BaseEstimator):
         ]
         return self
 
+    def predict(self, values: np.ndarray) -> np.ndarray:
+        return self.classes_[self.predict_proba(values).argmax(axis=1)]
+
     def predict_proba(self, values: np.ndarray) -> np.ndarray:
         scores = np.column_stack([mixture.score_samples(values) for mixture in self.mixtures_])
         return softmax(scores + self.log_priors_, axis=1)
 
 
 # scikit-learn has no rules, so those face its tree.
-_ON_CODES = {
+ON_CODES = {
     "majority": DummyClassifier,
     "naive_bayes": GaussianNB,
     "decision_tree": DecisionTreeClassifier,
@@ -46,7 +49,7 @@ _ON_CODES = {
     "random_forest": RandomForestClassifier,
     "gradient_boosting": lambda: HistGradientBoostingClassifier(early_stopping=False),
 }
-_ON_VECTORS = {
+ON_VECTORS = {
     "logistic_regression": lambda: LogisticRegression(max_iter=1000),
     "knn": KNeighborsClassifier,
     "gmm": MixturePerClass,
@@ -60,7 +63,7 @@ _ON_VECTORS = {
 def fit_equal(learner: str, frame: pd.DataFrame, labels: Any) -> Pipeline:
     """Two steps: the encoder, and the estimator."""
     texts = list(frame.select_dtypes(exclude="number"))
-    if learner in _ON_CODES:
+    if learner in ON_CODES:
         codes = OrdinalEncoder(
             handle_unknown="use_encoded_value", unknown_value=-1, encoded_missing_value=-1
         )
@@ -68,4 +71,4 @@ def fit_equal(learner: str, frame: pd.DataFrame, labels: Any) -> Pipeline:
     else:
         one_hot = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
         encoder = make_column_transformer((one_hot, texts), remainder=StandardScaler())
-    return make_pipeline(encoder, (_ON_CODES | _ON_VECTORS)[learner]()).fit(frame, labels)
+    return make_pipeline(encoder, (ON_CODES | ON_VECTORS)[learner]()).fit(frame, labels)

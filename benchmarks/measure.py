@@ -22,6 +22,7 @@ class Run:
     only: str
     repeats: int
     weka: Path | None
+    targets: bool = False
 
     def medians(self, contenders: dict[str, Callable[[], Any]]) -> dict[str, tuple[float, Any]]:
         """Each one's median seconds and last result. They take turns, after one warming round.

@@ -17,31 +17,42 @@ from sklearn.base import BaseEstimator, ClassifierMixin, clone
 from sklearn.model_selection import GridSearchCV, ParameterGrid, StratifiedKFold, cross_validate
 from threadpoolctl import threadpool_limits
 
+from benchmarks.equals import ON_CODES, ON_VECTORS
 from benchmarks.measure import timed
 
 Contenders = dict[str, Callable[[], float]]
 
 
-ON_POINTS = ("knn", "svm", "logistic_regression")
-"""Their peers get scaled one-hot points, made once and outside the clock."""
-
 LONG_SECONDS = 10
 _NAMES = {"n_trees": "n_estimators", "k": "n_neighbors", "n_rounds": "n_estimators"}
+
+
+_CLASSES = {
+    "naive_bayes": ("naive_bayes", "GaussianNB", {}),
+    "decision_tree": ("tree", "DecisionTreeClassifier", {"random_state": 0}),
+    "random_forest": ("ensemble", "RandomForestClassifier", {"random_state": 0}),
+    "knn": ("neighbors", "KNeighborsClassifier", {}),
+    "svm": ("svm", "SVC", {"cache_size": 1000}),
+    "logistic_regression": ("linear_model", "LogisticRegression", {"max_iter": 1000}),
+}
+
+
+def plain(learner: str, categorical: list[int] | None = None) -> Any:
+    """LightGBM for boosting, and otherwise the nearest thing in scikit-learn."""
+    if learner == "gradient_boosting":
+        return _Booster(categorical=categorical)
+    if learner not in _CLASSES:
+        return (ON_CODES | ON_VECTORS)[learner]()
+    module, name, params = _CLASSES[learner]
+    return getattr(import_module(f"sklearn.{module}"), name)(**params)
 
 
 def estimators(learner: str, categorical: list[int] | None = None) -> dict[str, Any]:
     """By the peer's name. scikit-learn-intelex takes part if it is installed."""
     if learner == "gradient_boosting":
-        return {"LightGBM": _Booster(categorical=categorical)}
-    module, name, params = {
-        "naive_bayes": ("naive_bayes", "GaussianNB", {}),
-        "decision_tree": ("tree", "DecisionTreeClassifier", {"random_state": 0}),
-        "random_forest": ("ensemble", "RandomForestClassifier", {"random_state": 0}),
-        "knn": ("neighbors", "KNeighborsClassifier", {}),
-        "svm": ("svm", "SVC", {"cache_size": 1000}),
-        "logistic_regression": ("linear_model", "LogisticRegression", {"max_iter": 1000}),
-    }[learner]
-    found = {"scikit-learn": getattr(import_module(f"sklearn.{module}"), name)(**params)}
+        return {"LightGBM": plain(learner, categorical)}
+    found = {"scikit-learn": plain(learner)}
+    module, name, params = _CLASSES[learner]
     with suppress(ImportError):
         theirs = getattr(import_module(f"sklearnex.{module}"), name)
         found["intelex"] = theirs(**params).set_params(n_jobs=-1)
@@ -86,7 +97,7 @@ def cross_validators(
         if nested and chosen is tasks:
             model = GridSearchCV(model, grid, cv=StratifiedKFold(3, shuffle=True, random_state=0))
         with threadpool_limits(None if own_threads else 1):
-            return Parallel(**pool)(delayed(_fit)(model, *task, *data) for task in chosen)
+            return Parallel(**pool)(delayed(fit_and_score)(model, *task, *data) for task in chosen)
 
     def best_accuracy(way: Callable[[list[Any]], list[float]]) -> float:
         scores = [score for score in way(tasks) if score is not None]
@@ -118,7 +129,9 @@ def _worth_timing(ways: dict[str, Any], tasks: list[Any]) -> dict[str, Any]:
     return {best: ways[best]} if seconds[best] * len(tasks) / 2 > LONG_SECONDS else ways
 
 
-def _fit(estimator: Any, params: dict[str, Any], split: Any, values: Any, labels: Any) -> Any:
+def fit_and_score(
+    estimator: Any, params: dict[str, Any], split: Any, values: Any, labels: Any
+) -> Any:
     train, test = split
     model = clone(estimator).set_params(**params).fit(values[train], labels[train])
     return None if test is None else (model.predict(values[test]) == labels[test]).mean()

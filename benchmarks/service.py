@@ -65,6 +65,11 @@ class Service:
         return pl.read_parquet(file.content)["fold"].to_numpy()
 
 
+def program() -> str | None:
+    """The `foldwise` command of this Python."""
+    return shutil.which("foldwise", path=Path(sys.executable).parent)
+
+
 @contextmanager
 def running_service(database_url: str | None = None, **settings: str) -> Iterator[Service]:
     """`foldwise serve` on loopback, with a key required and defaults for all but `settings`."""
@@ -74,8 +79,7 @@ def running_service(database_url: str | None = None, **settings: str) -> Iterato
         environment["FOLDWISE_DATABASE_URL"] = database_url or f"sqlite:///{folder}/bench.db"
         environment["FOLDWISE_API_KEY"] = key
         environment |= {f"FOLDWISE_{name.upper()}": value for name, value in settings.items()}
-        program = shutil.which("foldwise", path=Path(sys.executable).parent)
-        with running_server([program, "serve", "--port", "0"], environment) as service:
+        with running_server([program(), "serve", "--port", "0"], environment) as service:
             service.client.headers["Authorization"] = f"Bearer {key}"
             yield service
 

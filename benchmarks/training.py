@@ -8,6 +8,7 @@ from sklearn.model_selection import PredefinedSplit
 
 from benchmarks import peers
 from benchmarks.data import DataSet
+from benchmarks.equals import ON_VECTORS
 from benchmarks.measure import Run, duration, heading, row, verdict
 
 UNPRUNED = {"criterion": "gini", "pruning": "none", "min_samples_leaf": 1}
@@ -27,6 +28,7 @@ class Workload:
     grid: dict[str, list[Any]] = field(default_factory=dict)
     evaluation: dict[str, Any] = field(default_factory=lambda: {"folds": 10})
     nested: bool = False
+    headlines: tuple[str, ...] = ()  # The sets that `--targets` runs, beside the first.
 
 
 def _also(name: str, target: float) -> dict[str, float | None]:
@@ -41,8 +43,14 @@ WORKLOADS = [
         "decision_tree",
         {"adult": 3, "letter": 3, "iris": 1, **_UNTUNED, "seeded-100000": None},
         UNPRUNED,
+        headlines=("letter", "iris"),
     ),
-    Workload("Forest of 100", "random_forest", {"adult": 2, "letter": 2, **_UNTUNED}),
+    Workload(
+        "Forest of 100",
+        "random_forest",
+        {"adult": 2, "letter": 2, **_UNTUNED},
+        headlines=("letter",),
+    ),
     Workload("Naive Bayes", "naive_bayes", {"adult": None, "letter": None, **_UNTUNED}),
     Workload(
         "Sweep of 10 tree depths",
@@ -125,7 +133,8 @@ def run(run: Run) -> None:
     for workload in WORKLOADS:
         for name, target in workload.targets.items():
             title = f"{workload.title}, `{name}`"
-            if not re.search(run.only, title):
+            is_headline = name == next(iter(workload.targets)) or name in workload.headlines
+            if not re.search(run.only, title) or (run.targets and not (target and is_headline)):
                 continue
             (seconds, accuracy), rivals = _measure(run, workload, run.data[name])
             if not rivals:
@@ -154,7 +163,7 @@ def _measure(run: Run, workload: Workload, data: DataSet) -> tuple[Any, dict[str
     if workload.learner == "covering_rules":
         return run.medians(contenders)["ours"], _jrip(run, data)
 
-    arrays = data.points() if workload.learner in peers.ON_POINTS else data.arrays()
+    arrays = data.points() if workload.learner in ON_VECTORS else data.arrays()
     splits = list(PredefinedSplit(folds).split())
     for name, estimator in peers.estimators(workload.learner, data.categorical()).items():
         contenders |= peers.cross_validators(

@@ -1,15 +1,14 @@
 """From the first byte sent until a table is stored and profiled, beside `pandas.read_csv`."""
 
 import importlib.util
-import threading
 from functools import partial
 from pathlib import Path
 
 import pandas as pd
 import polars as pl
-import psutil
 
 from benchmarks.measure import Run, duration, heading, row
+from benchmarks.memory import peak_growth
 from benchmarks.service import running_service
 
 MOST_TIMES_PANDAS = 1.5
@@ -64,11 +63,4 @@ def _peak_growth(path: Path, warming: Path) -> int:
     """Of resident memory, in a new service: one that has freed some would hide it."""
     with running_service() as service:
         service.upload(warming)
-        process = psutil.Process(service.pid)
-        samples = [process.memory_info().rss]
-        upload = threading.Thread(target=service.upload, args=[path])
-        upload.start()
-        while upload.is_alive():
-            samples.append(process.memory_info().rss)
-            upload.join(0.002)
-    return max(samples) - samples[0]
+        return peak_growth(partial(service.upload, path), service.pid, every=0.002)[1]
