@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from sklearn.model_selection import StratifiedGroupKFold
 
 from foldwise.contract.evaluation import Holdout, KFold
 from foldwise.errors import InvalidInput
@@ -67,6 +68,32 @@ def test_no_group_is_on_both_sides_and_no_side_is_empty(sizes, seed):
             assert not set(groups[split.train]) & set(groups[split.test])
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_a_large_group_with_a_few_rare_rows_does_not_keep_the_rest_from_its_side(seed):
+    groups = np.r_[np.zeros(3000, np.int64), np.arange(1, 7001)]
+    labels = np.r_[np.arange(3000) < 5, np.arange(7000) < 195].astype(np.int64)
+    for fraction in (0.3, 0.7):
+        method = Holdout(method="holdout", train_fraction=fraction)
+        (split,) = random_splits(method, labels, groups, seed)
+        assert len(split.train) == pytest.approx(10_000 * fraction, abs=2)
+        assert labels[split.train].sum() == pytest.approx(200 * fraction, abs=1)
+    folds = random_splits(KFold(), labels, groups, seed)
+    assert [labels[fold.test].sum() for fold in folds] == [20] * 10
+
+
+def test_groups_of_mixed_classes_are_dealt_as_evenly_as_scikit_learn_deals_them():
+    random = np.random.default_rng(0)
+    groups = np.repeat(np.arange(200), random.integers(1, 40, 200))
+    labels = (random.random(len(groups)) < random.beta(0.3, 5, 200)[groups]).astype(np.int64)
+    ours = [split.test for split in random_splits(KFold(folds=5), labels, groups, 0)]
+    theirs = [test for _, test in StratifiedGroupKFold(5).split(groups, labels, groups)]
+    spread, their_spread = (
+        np.std([np.bincount(labels[test]) / np.bincount(labels) for test in tests])
+        for tests in (ours, theirs)
+    )
+    assert spread < their_spread + 0.005
+
+
 def noise(n_rows, copies=1):
     random = np.random.default_rng(0)
     table = pl.DataFrame(random.normal(size=(n_rows, 3)), schema=["a", "b", "c"])
@@ -80,6 +107,28 @@ def test_copies_of_rows_do_not_turn_noise_into_a_good_score():
     assert "800 of 1,200 rows" in found(by_default)["duplicate_rows"].detail
     split = run(noise(400, copies=3), memoriser, evaluation={"duplicates": "split"})
     assert metrics(split).test["accuracy"].value > 0.95
+
+
+@pytest.mark.parametrize(("copies", "n_groups"), [(1, None), (2, 700)])
+def test_a_common_value_is_split_like_any_row_while_copies_stay_together(copies, n_groups):
+    blank = pl.DataFrame({"a": 0.0, "b": 0.0, "c": 0.0, "y": np.arange(300) // 295})
+    table = pl.concat([noise(400, copies), blank])
+    _, problem = prepared(table, "majority")
+    groups = problem.layout.groups
+    assert (None if groups is None else len(set(groups))) == n_groups
+    assert np.ptp([len(split.test) for split in problem.splits]) <= 2
+    (finding,) = problem.findings
+    assert f"300 of {len(table):,} rows have features so common" in finding.detail
+    assert ("400 of 1,100 rows repeat" in finding.detail) == (copies == 2)
+    _, asked = prepared(table, "majority", evaluation={"duplicates": "together"})
+    assert len(set(asked.layout.groups)) == 401
+
+
+def test_an_oversampled_class_is_not_taken_for_common_values():
+    rows = noise(412)
+    table = pl.concat([rows[:400].with_columns(y=0), *[rows[400:].with_columns(y=1)] * 60])
+    _, problem = prepared(table, "majority")
+    assert len(set(problem.layout.groups)) == 412
 
 
 def test_rows_that_repeat_by_chance_are_split_as_usual():

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from numpy.typing import NDArray
 
 from foldwise.cells.coder import Coder
 from foldwise.contract.evaluation import KFold, Resampling
@@ -23,6 +24,11 @@ ROWS_PER_CATEGORY = 10
 
 KEY_COLUMNS_TRIED = 20
 
+COMMON_SHARE = 0.05
+"""Half of a default fold. Kept together, so many rows would distort the fold that tests them."""
+
+TIMES_USUAL = 30
+
 
 def group_duplicates(
     method: Resampling,
@@ -30,13 +36,45 @@ def group_duplicates(
     inputs: Sequence[Coder],
     columns: Sequence[Floats],
     features: Features,
+    labels: Integers,
 ) -> tuple[Integers | None, list[Finding]]:
     """Each row's group, once identical rows are joined to one another and so to their `groups`."""
     if method.duplicates == "split":
         return groups, []
     hashes = row_hashes(features)
-    if method.duplicates == "auto" and not repeats_beyond_chance(inputs, columns, hashes):
+    if method.duplicates == "together":
+        return _keep_together(method, groups, hashes)
+    if not repeats_beyond_chance(inputs, columns, hashes):
         return groups, []
+    common = np.flatnonzero(is_common_value(hashes, labels))
+    if not len(common):
+        return _keep_together(method, groups, hashes)
+    others = [np.delete(column, common) for column in columns]
+    found: list[Finding] = []
+    if repeats_beyond_chance(inputs, others, np.delete(hashes, common)):
+        hashes[common] = common  # As good as any hash that no other row has.
+        groups, found = _keep_together(method, groups, hashes)
+    return groups, [findings.common_rows(len(common), len(hashes), found)]
+
+
+def is_common_value(hashes: Integers, labels: Integers) -> NDArray[np.bool_]:
+    """For each row, whether a great many are like it, as when a device reads zero on all channels.
+
+    New data will have such rows too. A class that was oversampled is told apart by this: its usual
+    row is repeated as well.
+    """
+    _, firsts, sets, sizes = np.unique(hashes, True, True, True)
+    is_common = sizes >= COMMON_SHARE * len(hashes)
+    for one in np.flatnonzero(is_common):
+        of_class = labels[firsts] == np.bincount(labels[sets == one]).argmax()
+        of_class[one] = True
+        is_common[one] = sizes[one] >= TIMES_USUAL * np.median(sizes[of_class])
+    return np.asarray(is_common[sets])
+
+
+def _keep_together(
+    method: Resampling, groups: Integers | None, hashes: Integers
+) -> tuple[Integers | None, list[Finding]]:
     copies = in_order_of_appearance(hashes)
     joined = copies if groups is None else _join(groups, copies)
     n_joined, n_parts = int(joined.max()) + 1, method.folds if isinstance(method, KFold) else 2

@@ -77,7 +77,7 @@ def load_problem(request: Experiment, table: StoredTable, test_set: StoredTable 
     methods = request.evaluation, request.tuning and request.tuning.evaluation
     if resampling := next((one for one in methods if isinstance(one, Resampling)), None):
         groups, about_copies = group_duplicates(
-            resampling, layout.groups, inputs, columns, features
+            resampling, layout.groups, inputs, columns, features, target.labels
         )
         layout = replace(layout, groups=groups)
         found += about_copies if resampling is request.evaluation else []

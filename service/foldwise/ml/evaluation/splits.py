@@ -142,23 +142,21 @@ def _share_out(n_tested: int, sizes: Integers, random: np.random.Generator) -> I
 def _deal_groups(
     method: KFold | Holdout, strata: Integers, groups: Integers, random: np.random.Generator
 ) -> Integers:
-    sizes = np.bincount(groups)
-    stratum = np.empty(len(sizes), np.int64)
-    # A group of mixed classes is dealt as its rarest, which is the one most at risk of bunching.
-    commonest_first = np.argsort(-np.bincount(strata)[strata], kind="stable")
-    stratum[groups[commonest_first]] = strata[commonest_first]
+    sizes, totals = np.bincount(groups), np.bincount(strata)
     # The largest go first, so that the small ones can even things out.
     shuffled = random.permutation(len(sizes))
     # Only roughly, or groups of different sizes would be split alike by every seed and repeat.
     roughly = sizes[shuffled] * random.uniform(0.25, 1, len(sizes))
-    order = shuffled[np.argsort(-roughly, kind="stable")]
+    turns = np.empty(len(sizes), np.int64)
+    turns[shuffled[np.argsort(-roughly, kind="stable")]] = np.arange(len(sizes))
+    cells, counts = np.unique(turns[groups] * len(totals) + strata, return_counts=True)
+    starts = cells.searchsorted(np.arange(len(sizes) + 1) * len(totals))
     if isinstance(method, KFold):
         shares = np.ones(method.folds)
     else:
         shares = np.array([method.train_fraction, 1 - method.train_fraction])
-    dealt = np.empty(len(sizes), np.int64)
-    filled = np.zeros((strata.max() + 2, len(shares)))
-    deal_groups(sizes[order], stratum[order], shares, filled, dealt)
-    parts = np.empty_like(dealt)
-    parts[order] = dealt
-    return parts[groups]
+    # Unevenness is measured in shares of a class, so a rare one counts as much as a common one.
+    weights = 1 / np.maximum(totals, 1.0) ** 2
+    dealt, filled = np.empty(len(sizes), np.int64), np.zeros((len(totals) + 1, len(shares)))
+    deal_groups(starts, cells % len(totals), counts, weights, shares, filled, dealt)
+    return dealt[turns[groups]]

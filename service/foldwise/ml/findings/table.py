@@ -74,6 +74,17 @@ def duplicate_rows(n_copies: int, n_rows: int, kept_together: bool) -> Finding:
     )
 
 
+def common_rows(n_common: int, n_rows: int, about_others: Sequence[Finding]) -> Finding:
+    detail = (
+        f"{n_common:,} of {n_rows:,} rows have features so common that new data is taken to have "
+        "them too, and are split like any others. If they are copies of a record, remove them, or "
+        'set `evaluation.duplicates` to "together".'
+    )
+    for other in about_others:
+        return other.model_copy(update={"detail": f"{other.detail} Another {detail}"})
+    return Finding(code="duplicate_rows", severity="info", detail=detail)
+
+
 def seen_in_training(n_seen: int, n_rows: int) -> Finding:
     return Finding(
         code="seen_in_training",

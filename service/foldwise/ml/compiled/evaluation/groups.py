@@ -21,23 +21,35 @@ def hash_rows(values: Floats, hashes: Integers) -> None:
 
 @kernel
 def deal_groups(
-    sizes: Integers, strata: Integers, shares: Floats, filled: Floats, parts: Integers
+    starts: Integers,
+    strata: Integers,
+    counts: Integers,
+    weights: Floats,
+    shares: Floats,
+    filled: Floats,
+    parts: Integers,
 ) -> None:
-    """Put each group, in turn, in the part that is furthest behind its share of that stratum.
+    """Put each group, in turn, in the part that is furthest behind its share of the group's strata.
 
+    Group i has `counts[at]` rows of `strata[at]`, for `at` from `starts[i]` up to `starts[i + 1]`.
+    weights: how much each stratum's unevenness counts.
     filled: (strata + 1, parts) of zeros; its last row counts all strata. No part is left empty.
     """
     total = filled[-1]
     n_empty = len(shares)
-    for group in range(len(sizes)):
-        own, half = filled[strata[group]], sizes[group] / 2
-        only_empty = len(sizes) - group <= n_empty
+    for group in range(len(parts)):
+        only_empty = len(parts) - group <= n_empty
         best, best_load = 0, (np.inf, np.inf)
         for part in range(len(shares)):
-            load = ((own[part] + half) / shares[part], total[part] / shares[part])
+            own = 0.0
+            for at in range(starts[group], starts[group + 1]):
+                stratum = strata[at]
+                own += weights[stratum] * counts[at] * (filled[stratum, part] + counts[at] / 2)
+            load = (own / shares[part], total[part] / shares[part])
             if load < best_load and not (only_empty and total[part]):
                 best, best_load = part, load
         n_empty -= total[best] == 0
-        own[best] += sizes[group]
-        total[best] += sizes[group]
+        for at in range(starts[group], starts[group + 1]):
+            filled[strata[at], best] += counts[at]
+            total[best] += counts[at]
         parts[group] = best
