@@ -20,7 +20,7 @@ from foldwise.contract.jobs import read_request
 from foldwise.contract.limits import Limits
 from foldwise.errors import InvalidInput
 from foldwise.ingest.table import read_table
-from foldwise.ml.evaluation.assessment import Assessment
+from foldwise.ml.evaluation.assessment import Assessment, assess
 from foldwise.ml.evaluation.comparison import compare_pairs
 from foldwise.ml.evaluation.fold import Fold
 from foldwise.ml.evaluation.metrics import compute_metrics, stack
@@ -177,7 +177,8 @@ def _trial(request: Any, sources: Sources, fresh: dict[str, np.ndarray], draw: i
     for index in {*unanswered, chosen}:
         fold = Fold(request, problem, index)
         trained = follow_recipe(recipe, fold.train, fold.seed, ONE_THREAD)
-        assessment.add(fold, trained.predict(fold.values), trained.decision)
+        _, kept = assess(problem, fold, trained.predict(fold.values), trained.decision)
+        assessment.keep(index, kept)
         if index == chosen:
             probabilities = trained.predict(np.column_stack([fresh[x] for x in request.features]))
             predicted = trained.decision.decide(probabilities)
