@@ -99,10 +99,14 @@ CODES = {
     "zip": [f"{row % 9:05}" for row in range(120)],
     "branch": [f"{row * 37 % 120 * 8:04}" for row in range(120)],
     "shop": [None if row == 3 else f"{row % 12:02}" for row in range(120)],
+    "price": [None if row == 5 else f"${1000 + row * 37:,}.50" for row in range(120)],
+    "share": [f"{row % 50}%" for row in range(120)],
+    "day": [None if row == 7 else f"{row % 28 + 1:02}/04/2024" for row in range(120)],
+    "moment": [f"2024-04-01T{row % 24:02}:30:00+02:00" for row in range(120)],
 }
 
 
-def test_whole_numbers_and_padded_codes_come_back_digit_for_digit(client, job):
+def test_codes_money_and_dates_come_back_as_the_file_wrote_them(client, job):
     dataset = upload(client, mixed_table().hstack(pl.DataFrame(CODES)))
     shown = {"id_column": "account", "keep_columns": list(CODES)}
     expected = CODES | {"id": CODES["account"]}

@@ -53,7 +53,7 @@ def refusal(content: str | bytes, **options: Any) -> FoldwiseError:
 
 
 def values(table: Table) -> dict[str, list[Any]]:
-    stored = pl.read_parquet(table.to_parquet())
+    stored = pl.read_parquet(table.to_parquet(), columns=table.frame.columns)
     return {c.name: cells.to_list() for c, cells in zip(table.columns, stored, strict=True)}
 
 

@@ -63,7 +63,7 @@ def test_a_damaged_file_is_read_whole_or_refused(kind: str) -> None:
         except FoldwiseError as error:
             error.detail.encode()
             continue
-        stored = pl.read_parquet(table.to_parquet())
+        stored = pl.read_parquet(table.to_parquet(), columns=table.frame.columns)
         assert stored.shape == (table.frame.height, len(table.reading.rules))
         for column, cells in zip(table.columns, stored, strict=True):
             json.dumps(column.model_dump(mode="json"), allow_nan=False)

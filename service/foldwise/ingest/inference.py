@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
+import polars as pl
 
 from foldwise.cells import columnar
 from foldwise.cells.columnar import Floats, Mask
@@ -119,6 +120,8 @@ def _numbers(distinct: Distinct, subject: Subject, rule: CellRule) -> Typed | No
         typed.values, typed.n_distinct = distinct.expand(distinct.texts), distinct.texts.n_unique()
     elif (exact := long_integers(distinct, values)) is not None:
         typed.values = exact
+    elif (values != distinct.plain)[~np.isnan(values)].any():
+        typed.written = _written(distinct, values)
     return typed
 
 
@@ -142,7 +145,14 @@ def _moments(distinct: Distinct, subject: Subject) -> Typed | None:
     if subject.given is None and np.isnan(values).all():
         return None
     _report_gaps(distinct, np.isnan(values), subject)
-    return type_moments(values, rule, distinct.codes)
+    typed = type_moments(values, rule, distinct.codes)
+    typed.written = _written(distinct, values)
+    return typed
+
+
+def _written(distinct: Distinct, values: Floats) -> pl.Series:
+    present = distinct.only(~np.isnan(values))
+    return present.expand(present.texts)
 
 
 def _judge_strays(

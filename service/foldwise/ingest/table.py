@@ -29,11 +29,12 @@ class Table:
     columns: list[Column]
     warnings: list[Notice]
     reading: Reading
+    written: list[pl.Series]  # The texts of money, dates and the like, named `written{position}`.
 
     def to_parquet(self) -> bytes:
         """The stored form."""
         buffer = io.BytesIO()
-        self.frame.write_parquet(buffer, compression="lz4", statistics=False)
+        self.frame.hstack(self.written).write_parquet(buffer, compression="lz4", statistics=False)
         return buffer.getvalue()
 
 
@@ -70,6 +71,11 @@ def read_table(
             empty=tuple(name for name, column in by_name.items() if not column.n_distinct),
             guessed=tuple(name for name, column in by_name.items() if column.is_guessed),
         ),
+        written=[
+            column.written.alias(f"written{index}")
+            for index, column in enumerate(typed)
+            if column.written is not None
+        ],
     )
 
 

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import polars as pl
 from sqlalchemy import Connection, delete, insert, or_, select
 
 from foldwise.contract.base import Page, Paging
@@ -98,8 +97,7 @@ def rows(service: Service, dataset_id: str, paging: Paging) -> Page[dict[str, An
     """Rows as they were understood: typed, with null for a missing value."""
     table = open_dataset(service, dataset_id).table
     start = paging.start(table.n_rows)
-    frame = pl.scan_parquet(table.parquet).slice(start, paging.limit).collect()
-    columns = [json_cells(cells) for cells in frame.get_columns()]
+    columns = map(json_cells, table.read(table.columns, start, paging.limit).values())
     items = [dict(zip(table.columns, row, strict=True)) for row in zip(*columns, strict=True)]
     return paging.page(items, table.n_rows)
 

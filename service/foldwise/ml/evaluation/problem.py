@@ -19,7 +19,6 @@ from foldwise.ml.evaluation.splits import Split
 from foldwise.ml.notes import Notes
 from foldwise.ml.preparation.features import Features, RowLayout, Sample
 from foldwise.ml.preparation.inputs import read_inputs, to_features
-from foldwise.ml.preparation.shown import as_written
 from foldwise.ml.preparation.table import StoredTable
 from foldwise.ml.preparation.target import Target, read_target
 from foldwise.ml.procedure.costs import job_decision
@@ -65,9 +64,9 @@ class Problem:
 
 def load_problem(request: Experiment, table: StoredTable, test_set: StoredTable | None) -> Problem:
     """Decode the columns that the job needs, once."""
-    names, shown = request.features or [], request.shown_columns
+    names = request.features or []
     id_columns = [name for name in table.columns if name == request.id_column != request.target]
-    cells = table.read([request.target, *names, *id_columns, *([] if test_set else shown)])
+    cells = table.read([request.target, *names, *id_columns])
     ids = next((cells[name] for name in id_columns), None)
     target = read_target(request.target, cells[request.target], table.rules[request.target])
     inputs, columns = read_inputs(table, cells, names, request.types, target.rows)
@@ -85,7 +84,7 @@ def load_problem(request: Experiment, table: StoredTable, test_set: StoredTable 
 
     labels, rows = target.labels, target.rows
     if test_set:
-        cells = test_set.read([request.target, *names, *shown])
+        cells = test_set.read([request.target, *names])
         tested = target.in_test_set(cells[request.target])
         labels, rows = np.r_[labels, tested.labels], np.r_[rows, tested.rows]
         columns = [
@@ -106,6 +105,6 @@ def load_problem(request: Experiment, table: StoredTable, test_set: StoredTable 
         method=request.evaluation,
         splits=splits,
         findings=found,
-        shown=[as_written(cells[name], (test_set or table).rules[name]) for name in shown],
+        shown=(test_set or table).read_as_written(request.shown_columns),
         ids=ids,
     )

@@ -25,7 +25,6 @@ from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.jobs.plan import Advance, Plan, Sources
 from foldwise.ml.learners import LEARNERS
 from foldwise.ml.model import Model
-from foldwise.ml.preparation.shown import as_written
 from foldwise.ml.preparation.survey import survey
 from foldwise.ml.threads import Threads
 
@@ -61,14 +60,13 @@ def run_batch(request: PredictJob, sources: Sources, threads: Threads, advance: 
     hashes, warnings = survey(table, header.inputs, header.profiles)
     probabilities = predict_rows(model, table, rows, threads, advance)
     predicted = header.decision.at(request.threshold).decide(probabilities)
-    cells = table.read(request.shown_columns)
     answers = OutOfFold(
         row=rows,
         fold=np.full(len(rows), NO_FOLD),
         actual=np.full(len(rows), NO_CLASS),
         label=predicted,
         probabilities=probabilities,
-        cells=[as_written(cells[name], table.rules[name]) for name in request.shown_columns],
+        cells=table.read_as_written(request.shown_columns),
     )
     outcome, found = Outcome(), [unusual_cells(notice) for notice in warnings]
     failure: Failure | None = Failure(

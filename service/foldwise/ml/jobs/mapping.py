@@ -18,7 +18,6 @@ from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.jobs.placements import NO_LABEL, Placements
 from foldwise.ml.preparation.features import Sample
 from foldwise.ml.preparation.inputs import read_inputs, to_features
-from foldwise.ml.preparation.shown import as_written
 from foldwise.ml.preparation.table import StoredTable
 from foldwise.ml.preparation.target import Target, read_target
 
@@ -62,11 +61,11 @@ class Rows:
 def load_rows(request: MappingJob, table: StoredTable) -> Rows:
     """Of a filled-in request."""
     names, name, rows = request.features or [], request.target, np.arange(table.n_rows)
-    cells = table.read([*([] if name is None else [name]), *names, *request.shown_columns])
+    cells = table.read([*([] if name is None else [name]), *names])
     features = to_features(*read_inputs(table, cells, names, request.types, rows))
     classes, labels = None, np.full(table.n_rows, NO_LABEL)
     if name is not None:
         target = read_target(name, cells[name], table.rules[name])
         classes, labels[target.rows] = target.classes, target.labels
-    shown = [as_written(cells[name], table.rules[name]) for name in request.shown_columns]
+    shown = table.read_as_written(request.shown_columns)
     return Rows(Sample(features, rows, np.zeros_like(rows), 1), classes, labels, shown)

@@ -1,6 +1,6 @@
 """A dataset as it is stored, from which only the columns that are needed get decoded."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import polars as pl
@@ -36,3 +36,17 @@ class StoredTable:
             return {}
         frame = pl.scan_parquet(self.parquet).select(wanted.values()).slice(start, length).collect()
         return {name: frame.get_column(place) for name, place in wanted.items()}
+
+    def read_as_written(self, names: Sequence[str]) -> list[pl.Series]:
+        """Columns as they come back beside each prediction: money and dates as the file's text."""
+        if not names:
+            return []
+        stored, places = pl.scan_parquet(self.parquet), list(self.columns)
+        present, shown = stored.collect_schema(), []
+        for name in names:
+            place, width = places.index(name), self.rules[name].width
+            key = f"written{place}" if f"written{place}" in present else str(place)
+            cells = stored.select(key).collect().to_series()
+            is_padded = width and cells.dtype.is_integer()
+            shown.append(cells.cast(pl.String).str.zfill(width) if is_padded else cells)
+        return shown
