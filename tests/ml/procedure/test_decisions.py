@@ -12,10 +12,14 @@ from sklearn.isotonic import IsotonicRegression
 
 from foldwise.errors import InvalidInput
 from foldwise.ml.decision import Decision
+from foldwise.ml.evaluation.fold import Fold
 from foldwise.ml.learners import LEARNERS
-from foldwise.ml.procedure.calibration import FLOOR, fit_calibration
+from foldwise.ml.procedure.calibration import FLOOR, TILT, fit_calibration
+from foldwise.ml.procedure.fitting import follow_recipe
+from foldwise.ml.procedure.recipe import read_recipe
 from foldwise.ml.procedure.threshold import tune_threshold
-from tests.ml.engine import metrics, out_of_fold, planned, run, stored
+from foldwise.ml.threads import ONE_THREAD
+from tests.ml.engine import metrics, out_of_fold, planned, prepared, run, stored, trained
 from tests.shared import SHARED, needs_shared
 from tests.tables import mixed_table
 
@@ -41,16 +45,21 @@ def test_the_sigmoid_is_platts(weights):
     assert_allclose(ours[:, 1], 1 / (1 + np.exp(slope * odds + intercept)), atol=1e-4)
 
 
-def test_the_broken_line_joins_the_centres_of_the_isotonic_steps():
+def test_the_broken_line_is_isotonic_regression_without_its_ties():
     answers, actual = overconfident()
     n_own = actual.sum()
     targets = np.where(actual, (n_own + 1) / (n_own + 2), 1 / (len(actual) - n_own + 2))
-    steps = IsotonicRegression().fit_transform(answers[:, 1], targets).round(12)
-    centres = np.array([answers[steps == step, 1].mean() for step in np.unique(steps)])
-    ours = fit_calibration("isotonic", answers, actual, BOTH, None).apply(
-        np.c_[1 - centres, centres]
-    )
-    assert_allclose(ours[:, 1], np.unique(steps), atol=1e-9)
+    ours = fit_calibration("isotonic", answers, actual, BOTH, None).apply(answers)[:, 1]
+    assert_allclose(ours, IsotonicRegression().fit_transform(answers[:, 1], targets), rtol=TILT)
+    assert sk.roc_auc_score(actual, ours) == pytest.approx(sk.roc_auc_score(actual, answers[:, 1]))
+
+
+def test_an_answer_that_many_rows_share_keeps_its_own_rate():
+    said = np.r_[np.linspace(0, 0.1, 5000), np.full(3000, 0.12), np.linspace(0.121, 0.13, 100)]
+    actual = np.r_[np.arange(5000) % 200 == 0, np.arange(3000) < 3, np.arange(100) % 2 == 0]
+    answers = np.c_[1 - said, said]
+    ours = fit_calibration("isotonic", answers, actual.astype(int), BOTH, None).apply(answers)
+    assert ours[5000, 1] == pytest.approx(actual[:8000].mean(), rel=0.1)
 
 
 @pytest.mark.parametrize("labels", ["ab", "abc"])
@@ -74,6 +83,19 @@ def test_a_calibrated_fold_gives_nothing_to_a_class_that_it_lacks(method):
     tested = out_of_fold(run(table, "naive_bayes", calibration=method))
     assert_allclose(tested.probabilities.sum(axis=1), 1)
     assert tested.probabilities[0, 1] == 0
+
+
+@pytest.mark.parametrize("method", ["sigmoid", "isotonic"])
+@pytest.mark.parametrize("priors", ["uniform", {"no": 1, "yes": 3}], ids=str)
+def test_calibration_keeps_the_priors_as_it_keeps_class_weights(method, priors):
+    table = mixed_table(900).filter((pl.col("y") == "no") | (pl.int_range(pl.len()) % 5 == 0))
+    counts = dict(table["y"].value_counts().iter_rows())
+    shares = dict.fromkeys(counts, 1) if priors == "uniform" else priors
+    weights = {label: shares[label] / count for label, count in counts.items()}
+    learner = {"name": "naive_bayes", "params": {"priors": priors}}
+    by_priors = trained(table, learner, calibration=method).predict_proba(table)
+    by_weights = trained(table, "naive_bayes", class_weight=weights, calibration=method)
+    assert_allclose(by_priors, by_weights.predict_proba(table), atol=0.02)
 
 
 @pytest.mark.parametrize("positive", [0, 1])
@@ -126,19 +148,26 @@ def mammography():
 @needs_shared
 @pytest.mark.parametrize("name", LEARNERS)
 def test_no_learner_does_worse_for_knowing_that_a_miss_costs_twenty(mammography, name):
-    method = {"method": "holdout", "train_fraction": 0.3}
-    plain = run(mammography, name, evaluation=method)
-    rare = metrics(plain).positive_label
-    aware = run(mammography, name, evaluation=method, class_costs={str(rare): 20})
+    method, costs = {"method": "holdout", "train_fraction": 0.3}, {"1": 20}
+    request, problem = prepared(mammography, name, evaluation=method, class_costs=costs)
+    # A job's final model would take most of the time. Without costs, the fold's fit is the same.
+    fold = Fold(request, problem, 0)
+    aware = follow_recipe(read_recipe(request, problem), fold.train, fold.seed, ONE_THREAD)
+    tested = problem.splits[0].test
+    values, actual = problem.features.values[tested], problem.labels[tested]
+    assert problem.target.counts[1] < problem.target.counts[0]
     without, knowing = (
-        (tested.actual != tested.label) * np.where(tested.actual == 1, 20, 1)
-        for tested in map(out_of_fold, (plain, aware))
+        (actual != labels) * np.where(actual == 1, 20, 1)
+        for labels in (
+            Decision(1, 0.5).decide(aware.pipeline.fitted.predict(values)),
+            aware.decision.decide(aware.predict(values)),
+        )
     )
-    assert aware.summary.value == pytest.approx(knowing.mean())
     assert (knowing - without).mean() <= 2 * (knowing - without).std() / np.sqrt(len(without))
 
 
 COSTS = {"class_costs": {"yes": 5}}
+UNIFORM = {"learner": {"name": "naive_bayes", "params": {"priors": "uniform"}}}
 
 
 @pytest.mark.parametrize(
@@ -147,10 +176,8 @@ COSTS = {"class_costs": {"yes": 5}}
         (COSTS | {"class_weight": "balanced"}, "cost_counted_twice"),
         (COSTS | {"threshold": 0.3}, "cost_counted_twice"),
         (COSTS | {"cost_matrix": {}}, "cost_counted_twice"),
-        (
-            COSTS | {"learner": {"name": "naive_bayes", "params": {"priors": "uniform"}}},
-            "cost_counted_twice",
-        ),
+        (COSTS | UNIFORM, "cost_counted_twice"),
+        (UNIFORM | {"class_weight": {"yes": 5}}, "param_has_no_effect"),
         ({"class_costs": {"maybe": 5}}, "unknown_label"),
         ({"class_weight": {"maybe": 5}}, "unknown_label"),
         ({"class_weight": {"yes": 5, "YES": 2}}, "duplicate_label"),

@@ -1,5 +1,6 @@
 """Nested tuning and selection."""
 
+import io
 import itertools
 import pickle
 
@@ -11,6 +12,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from foldwise.errors import InvalidInput
 from foldwise.ml.evaluation.fold import Fold
 from foldwise.ml.evaluation.resampling import inner_splits
+from foldwise.ml.preparation.table import StoredTable
 from foldwise.ml.seeds import INNER, derive_seed
 from foldwise.ml.threads import Threads
 from tests.ml.engine import fit, metrics, out_of_fold, planned, prepared, run, stored, trained
@@ -72,15 +74,38 @@ def test_inner_fits_count_towards_the_limit():
         planned(mixed_table(), learner, evaluation={"repeats": 40})
 
 
-def noise(n_rows, n_columns, seed):
+def test_a_learner_is_checked_against_the_columns_that_a_filter_leaves(monkeypatch):
+    monkeypatch.setattr("foldwise.ml.learners.mixture.gmm.MOST_PARAMETERS", 500)
+    table = noise(60, 40, 0)
+    learner = {"name": "gmm", "params": {"covariance": "full", "components": 1}}
+    planned(table, learner, selection=FILTER)
+    with pytest.raises(InvalidInput, match="3,200 parameters"):
+        planned(table, learner)
+
+
+def noise_cells(n_rows, n_columns, seed):
     random = np.random.default_rng(seed)
     columns = {f"x{at}": random.normal(size=n_rows).round(3) for at in range(n_columns)}
-    return pl.DataFrame(columns | {"y": random.permutation(n_rows) % 2})
+    return columns | {"y": random.permutation(n_rows) % 2}
+
+
+def noise(n_rows, n_columns, seed):
+    """As stored. Typing is slow on a wide table, so the first column's type serves for all."""
+    cells = noise_cells(n_rows, n_columns, seed)
+    narrow, file = stored({name: cells[name] for name in ("x0", "y")}), io.BytesIO()
+    pl.DataFrame({str(at): one for at, one in enumerate(cells.values())}).write_parquet(file)
+    like = {name: "y" if name == "y" else "x0" for name in cells}
+    return StoredTable(
+        file.getvalue(),
+        n_rows,
+        {name: narrow.columns[like[name]].model_copy(update={"name": name}) for name in cells},
+        {name: narrow.rules[like[name]] for name in cells},
+    )
 
 
 @pytest.fixture(scope="module")
 def noises():
-    return [stored(noise(120, 30, seed)) for seed in range(4)]
+    return [noise(120, 30, seed) for seed in range(4)]
 
 
 @pytest.mark.parametrize(
@@ -113,7 +138,7 @@ def test_selecting_among_two_thousand_noise_columns_scores_near_chance():
 
 def test_calibration_is_not_fooled_by_the_selection_before_it():
     fields = {"selection": {"method": "filter", "k": 10}, "evaluation": {"folds": 3}}
-    tables = [stored(noise(90, 300, seed)) for seed in range(3)]
+    tables = [noise(90, 300, seed) for seed in range(3)]
     plain, calibrated = (
         np.mean(
             [
@@ -132,7 +157,7 @@ def test_calibration_is_not_fooled_by_the_selection_before_it():
     ids=str,
 )
 def test_selection_finds_the_columns_that_matter_and_the_model_asks_for_those_only(selection):
-    table = noise(400, 10, 0).with_columns(
+    table = pl.DataFrame(noise_cells(400, 10, 0)).with_columns(
         day=pl.date(2024, 1, 1) + pl.duration(days=pl.int_range(400).shuffle(seed=0))
     )
     table = table.with_columns(y=(pl.col("x7") > 0.3) | (pl.col("day").dt.weekday() > 5))

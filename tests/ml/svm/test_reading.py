@@ -12,7 +12,7 @@ from foldwise.ml.learners import LEARNERS
 from foldwise.ml.learners.base import Shape
 from foldwise.ml.learners.svm import reading
 from foldwise.ml.structure.text import as_text
-from tests.ml.engine import prepared, trained
+from tests.ml.engine import planned, prepared, stored, trained
 from tests.tables import mixed_table
 
 
@@ -134,3 +134,11 @@ def test_a_table_that_is_too_large_is_refused_with_an_alternative(
     learner.check(learner.params(**allowed), shape)
     with pytest.raises(InvalidInput, match=advice):
         learner.check(learner.params(**refused), shape)
+
+
+def test_a_job_of_too_many_large_fits_is_refused():
+    table = stored(mixed_table(50_000))
+    planned(table, svm() | {"grid": "default"})
+    planned(table, svm(kernel="linear"), evaluation={"method": "leave_one_out"})
+    with pytest.raises(InvalidInput, match="50,001 times on up to 50,000 rows"):
+        planned(table, svm(), evaluation={"method": "leave_one_out"})

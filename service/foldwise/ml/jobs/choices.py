@@ -13,6 +13,7 @@ from foldwise.errors import InvalidInput, listed, quoted
 from foldwise.ml.compiled.layout import Integers
 from foldwise.ml.findings import table as findings
 from foldwise.ml.learners.base import Params, Shape
+from foldwise.ml.learners.priors import priors_of
 from foldwise.ml.preparation.inputs import DATE_PARTS
 from foldwise.ml.preparation.table import StoredTable
 from foldwise.ml.preparation.target import Target, read_target
@@ -113,7 +114,7 @@ def choose_metric(request: Experiment, target: Target, candidates: Sequence[Para
 
 
 def has_priors(candidates: Sequence[Params]) -> bool:
-    return any(getattr(params, "priors", "empirical") != "empirical" for params in candidates)
+    return any(priors_of(params) != "empirical" for params in candidates)
 
 
 def choose_id_column(request: AnyJob, table: StoredTable, tested: StoredTable) -> str | None:

@@ -1,10 +1,11 @@
 """Checking an experiment at submission, and filling in its defaults."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from foldwise.contract.learners import LearnerChoice
 from foldwise.contract.limits import Limits
+from foldwise.contract.procedure import Filter
 from foldwise.contract.requests import Experiment, SweepJob
 from foldwise.contract.results import Finding
 from foldwise.errors import InvalidInput, quoted
@@ -14,7 +15,7 @@ from foldwise.ml.findings import table as findings
 from foldwise.ml.jobs import choices, size, steps
 from foldwise.ml.jobs.plan import Sources
 from foldwise.ml.jobs.projecting import fill_projection
-from foldwise.ml.learners import choose_learner
+from foldwise.ml.learners import LEARNERS, choose_learner
 from foldwise.ml.learners.base import Params, Shape
 from foldwise.ml.learners.grid import count_candidates, expand_grid, fill_grid, refuse_idle_params
 from foldwise.ml.preparation.inputs import read_inputs
@@ -63,17 +64,22 @@ def plan_experiment[Job: Experiment](
     if request.projection is not None:
         projection, shape = fill_projection(request.projection, request, table, shape, limits)
         request = request.model_copy(update={"projection": projection})
-    chosen = [_fill_learner(request, one, target, shape, limits) for one in learners(shape)]
+    elif isinstance(request.selection, Filter):
+        shape = steps.once_filtered(shape, request.selection)
+    chosen = [_fill_learner(request, one, target, limits) for one in learners(shape)]
     n_candidates = [len(grid) for _, grid in chosen]
     tunes = max(n_candidates) > 1 and not isinstance(request, SweepJob)
     candidates = [params for _, grid in chosen for params in grid]
     request = request.model_copy(update=steps.fill_steps(request, target, candidates, tunes))
-    n_folds = size.check_size(request, table, target, n_tested, n_candidates, limits)
+    n_folds, n_fits = size.check_size(request, table, target, n_tested, n_candidates, limits)
+    for (choice, grid), count in zip(chosen, n_fits, strict=True):
+        for params in grid:
+            LEARNERS[choice.name].check(params, replace(shape, n_fits=count))
     return Planned(request, [choice for choice, _ in chosen], n_candidates, n_folds, found)
 
 
 def _fill_learner(
-    request: Experiment, choice: LearnerChoice, target: Target, shape: Shape, limits: Limits
+    request: Experiment, choice: LearnerChoice, target: Target, limits: Limits
 ) -> tuple[LearnerChoice, list[Params]]:
     """The choice with its defaults, and the params of each model that it stands for."""
     learner, params = choose_learner(choice)
@@ -93,8 +99,6 @@ def _fill_learner(
     grid = expand_grid(learner, filled, target, most, derive_seed(request.seed, CANDIDATES))
     refuse_idle_params(learner, grid)
     steps.check_selection(request, learner)
-    for one in grid:
-        learner.check(one, shape)
     return filled, grid
 
 

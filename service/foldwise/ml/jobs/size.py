@@ -26,8 +26,11 @@ def check_size(
     n_in_test_set: int | None,
     n_candidates: Sequence[int],
     limits: Limits,
-) -> int:
-    """Gives the number of folds, if every split can be made. One repeat stands for all."""
+) -> tuple[int, list[int]]:
+    """Gives the number of folds, and of each learner's fits, if every split can be made.
+
+    One repeat stands for all.
+    """
     method, is_sweep = request.evaluation, isinstance(request, SweepJob)
     repeats, once = getattr(method, "repeats", 1), request
     if repeats > 1:
@@ -46,15 +49,14 @@ def check_size(
         n_inner, n_inner_tested = _try_inner_splits(request, target, layout, splits)
     adjusts = request.calibration != "none" or request.threshold == "tune"
     n_outer = n_folds + (not is_sweep and n_in_test_set is None)
-    n_fits = 0
+    times = 2 if isinstance(request.selection, Embedded) else 1
+    if isinstance(request.selection, Wrapper):
+        times += n_inner * min(request.selection.patience + 1, len(request.features or ()))
+    times *= len(request.train_fractions or [1]) if isinstance(request, SweepJob) else 1
+    n_fits = []
     for count in n_candidates:
         inner_fits = count * n_inner if adjusts or (count > 1 and not is_sweep) else 0
-        n_fits += n_outer * (inner_fits + (count if is_sweep else 1))
-    if isinstance(request.selection, Wrapper):
-        n_proposals = min(request.selection.patience + 1, len(request.features or ()))
-        n_fits *= 1 + n_inner * n_proposals
-    n_fits *= 2 if isinstance(request.selection, Embedded) else 1
-    n_fits *= len(request.train_fractions or [1]) if isinstance(request, SweepJob) else 1
+        n_fits.append(times * n_outer * (inner_fits + (count if is_sweep else 1)))
 
     # Answers are held until all are in: the test ones, and the inner ones that are learned from.
     is_gathered = is_sweep and isinstance(method, LeaveOneOut)
@@ -62,8 +64,8 @@ def check_size(
     if adjusts or (request.tuning and isinstance(request.tuning.evaluation, LeaveOneOut)):
         n_held = max(n_held, n_inner_tested * max(n_candidates))
     n_each = 1 if isinstance(method, Bootstrap) and not adjusts else len(target.classes)
-    _hold_to_limits(n_fits, n_held * n_each, limits)
-    return n_folds
+    _hold_to_limits(sum(n_fits), n_held * n_each, limits)
+    return n_folds, n_fits
 
 
 def _try_inner_splits(

@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from typing import Any
 
 from foldwise.contract.evaluation import Bootstrap, InTimeOrder, KFold, LeaveOneOut, Resampling
-from foldwise.contract.procedure import Embedded, Tuning, Wrapper
+from foldwise.contract.procedure import Embedded, Filter, Tuning, Wrapper
 from foldwise.contract.requests import Experiment
 from foldwise.errors import InvalidInput, listed
 from foldwise.ml.evaluation.metrics import OF_COSTS, OF_PROBABILITIES
 from foldwise.ml.jobs import choices
 from foldwise.ml.learners import LEARNERS
-from foldwise.ml.learners.base import Learner, Params
+from foldwise.ml.learners.base import Learner, Params, Shape
+from foldwise.ml.preparation.inputs import DATE_PARTS
 from foldwise.ml.preparation.target import Target
 from foldwise.ml.procedure.costs import given_weights, job_decision
 
-ROWS_FOR_ISOTONIC = 200
+ROWS_FOR_ISOTONIC = 100
 """Of each class. With fewer, its steps follow noise, and a sigmoid does better."""
 
 
@@ -23,6 +24,7 @@ def fill_steps(
 ) -> dict[str, Any]:
     """The fields that have defaults. The request's positive label is filled in already."""
     _refuse_double_counting(request, candidates)
+    _refuse_overruled_weights(request, candidates)
     job_decision(request, target).at(None if request.threshold is None else 0.5)
     if isinstance(request.class_weight, dict):
         given_weights(request.class_weight, target)
@@ -51,6 +53,12 @@ def splits_again(request: Experiment, tunes: bool) -> bool:
     return tunes or adjusts or isinstance(request.selection, Wrapper)
 
 
+def once_filtered(shape: Shape, selection: Filter) -> Shape:
+    """No less than what the learner will see, whichever columns are kept."""
+    n_numeric = min(shape.n_numeric, selection.k * len(DATE_PARTS))
+    return Shape(shape.class_counts, n_numeric, sorted(shape.n_categories)[-selection.k :])
+
+
 def check_selection(request: Experiment, learner: Learner[Any]) -> None:
     if isinstance(request.selection, Embedded) and not learner.selects_features:
         able = [name for name, other in LEARNERS.items() if other.selects_features]
@@ -76,6 +84,16 @@ def _refuse_double_counting(request: Experiment, candidates: Sequence[Params]) -
             "cost_counted_twice",
             f"`{given}` already decides each label by its cost, and `{clash}` would count that "
             "again. Leave one of them out.",
+        )
+
+
+def _refuse_overruled_weights(request: Experiment, candidates: Sequence[Params]) -> None:
+    is_overruled = all(choices.has_priors([params]) for params in candidates)
+    if is_overruled and request.class_weight is not None and request.projection is None:
+        raise InvalidInput(
+            "param_has_no_effect",
+            "`priors` already say what each class weighs, so `class_weight` would have no effect. "
+            "Leave one of them out.",
         )
 
 

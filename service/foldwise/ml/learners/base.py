@@ -30,6 +30,7 @@ class Shape:
     class_counts: Integers
     n_numeric: int
     n_categories: list[int]  # Of each categorical feature.
+    n_fits: int = 1  # How often the job fits the learner, on some or all of these rows.
 
     @property
     def n_rows(self) -> int:

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from foldwise.errors import InvalidInput, listed
 from foldwise.ml.compiled.layout import Floats, Integers
+from foldwise.ml.learners.base import Params
 from foldwise.ml.preparation.features import Sample
 from foldwise.ml.preparation.target import Target
 
@@ -14,6 +15,11 @@ Priors = Annotated[
     Literal["empirical", "uniform"] | dict[str, Annotated[float, Field(gt=0, le=1e12)]],
     Field(description="The training rows' class shares, equal shares, or a weight for each label."),
 ]
+
+
+def priors_of(params: Params) -> Priors:
+    """A learner without that param goes by the class shares."""
+    return getattr(params, "priors", "empirical")
 
 
 def in_class_order(priors: Priors, target: Target) -> Priors:

@@ -17,6 +17,9 @@ FLOOR = 1e-3
 
 NEWTON_STEPS = 50
 
+TILT = 0.01
+"""How far the ends of an isotonic step lean, as a share of the way to the nearest other step."""
+
 
 @dataclass(frozen=True)
 class Calibration:
@@ -108,17 +111,19 @@ def _fit_sigmoid(probabilities: Floats, targets: Floats, weights: Floats) -> Flo
 
 
 def _fit_line(probabilities: Floats, targets: Floats, weights: Floats) -> Floats:
-    """(2, knots): the rising steps of least squares, joined at their centres.
+    """(2, knots): the rising steps of least squares, each with a slight tilt.
 
-    Plain isotonic regression keeps each step flat, which ties rows that the learner told apart.
+    Flat steps would tie rows that the learner told apart. A line through the steps' centres would
+    give an answer that many rows share, at one end of a step, the rate of the next step.
     """
     from scipy.optimize import isotonic_regression
 
     distinct, places = np.unique(probabilities, return_inverse=True)
     mass = np.bincount(places, weights)
     steps = isotonic_regression(np.bincount(places, weights * targets) / mass, weights=mass)
-    firsts = steps.blocks[:-1]
-    centres = np.add.reduceat(mass * distinct, firsts) / steps.weights
-    return np.stack(
-        [np.clip(centres, distinct[firsts], distinct[steps.blocks[1:] - 1]), steps.x[firsts]]
-    )
+    firsts, lasts = steps.blocks[:-1], steps.blocks[1:] - 1
+    levels = steps.x[firsts]
+    rises = TILT * np.diff(np.r_[0, levels, 1])
+    tilts = np.minimum(rises[:-1], rises[1:]) * (firsts < lasts)
+    ends, kept = np.unique(np.c_[firsts, lasts], return_index=True)
+    return np.stack([distinct[ends], np.c_[levels - tilts, levels + tilts].ravel()[kept]])

@@ -17,6 +17,7 @@ from foldwise.ml.evaluation.problem import Problem
 from foldwise.ml.learners import LEARNERS
 from foldwise.ml.learners.base import Learner, Params
 from foldwise.ml.learners.grid import expand_grid, sharing_groups
+from foldwise.ml.learners.priors import log_priors, priors_of
 from foldwise.ml.preparation.features import Sample
 from foldwise.ml.preparation.inputs import feature_owners
 from foldwise.ml.procedure.costs import given_weights
@@ -69,6 +70,13 @@ class Recipe:
         if weights is None:
             return train
         return replace(train, class_weights=weights * counts.sum() / (weights @ counts))
+
+    def calibration_weights(self, train: Sample, params: Params) -> Floats | None:
+        """Those that the learner goes by. With any others, calibration would undo its priors."""
+        if (priors := priors_of(params)) == "empirical":
+            return self.weigh(train).class_weights
+        shares = np.exp(log_priors(priors, train))
+        return shares * len(train.rows) / np.maximum(train.class_counts, 1)
 
 
 def read_recipe(request: TrainJob | SweepJob, problem: Problem) -> Recipe:

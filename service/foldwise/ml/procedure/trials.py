@@ -13,6 +13,7 @@ from foldwise.ml.evaluation.metrics import AREAS, merit, stack
 from foldwise.ml.evaluation.report import FoldCards
 from foldwise.ml.evaluation.resampling import inner_splits
 from foldwise.ml.evaluation.scorecard import Scorecard, Tested, score
+from foldwise.ml.learners.base import Params
 from foldwise.ml.notes import Notes
 from foldwise.ml.preparation.features import Sample
 from foldwise.ml.procedure.calibration import Calibration, fit_calibration
@@ -71,7 +72,7 @@ def try_candidates(recipe: Recipe, train: Sample, seed: int, threads: Threads) -
                 return Trial(recipe.decision, error=cost)
         if pools:
             pooled = np.concatenate([answers[place].pop(index) for index in indices])
-            return _learn_from_answers(recipe, train, tested, pooled)
+            return _learn_from_answers(recipe, recipe.grid[place], train, tested, pooled)
         return Trial(recipe.decision, score=_value(recipe, [cards[place][at] for at in indices]))
 
     return [conclude(place) for place in range(len(recipe.grid))]
@@ -93,10 +94,13 @@ def all_failed(code: str, detail: str, n_candidates: int) -> InvalidInput:
     )
 
 
-def _learn_from_answers(recipe: Recipe, train: Sample, tested: Integers, answers: Floats) -> Trial:
+def _learn_from_answers(
+    recipe: Recipe, params: Params, train: Sample, tested: Integers, answers: Floats
+) -> Trial:
     actual, trial = train.labels[tested], Trial(recipe.decision)
     if recipe.calibration != "none":
-        classes, weights = np.flatnonzero(train.class_counts), recipe.weigh(train).class_weights
+        classes = np.flatnonzero(train.class_counts)
+        weights = recipe.calibration_weights(train, params)
         calibration = fit_calibration(recipe.calibration, answers, actual, classes, weights)
         trial, answers = replace(trial, calibration=calibration), calibration.apply(answers)
     if recipe.tunes_threshold:

@@ -13,6 +13,8 @@ MOST_COEFFICIENTS = 50_000_000
 """One for each row and class, or for each machine and dimension: 400 MB in each running fold."""
 MOST_WORK = 5e12
 """Pairs of rows that meet in a machine, times what a pair costs: a few minutes for one fit."""
+MOST_JOB_WORK = 200 * MOST_WORK
+"""That of all of a job's fits: more than its default time limit has room for."""
 _CURVE_COST = 16  # In columns.
 
 
@@ -66,4 +68,12 @@ def check_size(params: SvmParams, shape: Shape) -> None:
             f"rows, and {n_rows:,} could take hours. With these columns and classes it takes up "
             f"to {int(n_rows * (MOST_WORK / work) ** 0.5):,}. Set `kernel` to linear, "
             f"{'' if is_pairwise else 'set `multiclass` to ovo, '}or use `gradient_boosting`.",
+        )
+    if work * shape.n_fits > MOST_JOB_WORK:
+        raise InvalidInput(
+            "too_large_for_learner",
+            f"The job would fit an SVM with the {params.kernel} kernel {shape.n_fits:,} times on "
+            f"up to {n_rows:,} rows, which could take days. It has room for "
+            f"{int(MOST_JOB_WORK / work):,} fits. Use fewer folds, repeats or candidates, or set "
+            "`kernel` to linear.",
         )
