@@ -98,6 +98,17 @@ def test_random_labels_are_no_better_than_the_baseline_in_any_kind_of_job():
     assert "no_better_than_baseline" not in found(run(mixed_table(300), "naive_bayes"))
 
 
+@pytest.mark.parametrize("metric", ["f1", "recall", "precision", "f1_macro"])
+def test_guessing_a_rare_class_more_often_is_no_better_than_the_baseline(metric):
+    table = mixed_table(1500).filter((pl.col("y") == "no") | (ROW % 4 == 0))
+    shuffled = table.with_columns(pl.col("y").shuffle(seed=0))
+    fields = {"metric": metric, "threshold": "tune"}
+    guessing = run(shuffled, "naive_bayes", **fields)
+    assert guessing.summary.value > guessing.summary.baseline
+    assert "no_better_than_baseline" in found(guessing)
+    assert "no_better_than_baseline" not in found(run(table, "naive_bayes", metric=metric))
+
+
 def test_folds_are_unstable_only_beyond_binomial_noise():
     table, method = (
         mixed_table(900).with_columns(site=ROW % 6),
@@ -116,6 +127,9 @@ def test_a_class_that_is_seldom_found_is_named():
         y=pl.when(ROW % 8 == 0).then(pl.lit("odd")).otherwise("y")
     )
     finding = found(run(table, "naive_bayes"))["weak_class"]
+    assert "class_weight" in finding.detail
+    costly = found(run(table, "naive_bayes", class_costs={"no": 2}))["weak_class"]
+    assert "class_weight" not in costly.detail  # It would be refused.
     assert (finding.severity, "'odd'" in finding.detail, "yes" in finding.detail) == (
         "warning",
         True,

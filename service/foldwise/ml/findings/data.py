@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from foldwise.contract.requests import Experiment
+from foldwise.contract.requests import Experiment, SweepJob, TrainJob
 from foldwise.contract.results import Finding
 from foldwise.errors import listed, quoted
 from foldwise.ml.evaluation.problem import Problem
@@ -51,6 +51,8 @@ def _imbalance(request: Experiment, problem: Problem) -> list[Finding]:
     if counts.max() <= IMBALANCED * counts.min():
         return []
     is_met = request.has_costs or request.class_weight is not None or request.threshold is not None
+    if isinstance(request, TrainJob | SweepJob):
+        is_met |= request.learner.params.get("priors", "empirical") != "empirical"
     remedy = (
         ""
         if is_met

@@ -20,6 +20,16 @@ UNSTABLE_BY = 0.02
 ONE_IN_A_THOUSAND = 3.09
 WEAK_RECALL, VERY_WEAK_RECALL = 0.5, 0.25
 
+WON_BY_GUESSING: dict[MetricName, MetricName] = {
+    "precision": "balanced_accuracy",
+    "recall": "balanced_accuracy",
+    "f1": "balanced_accuracy",
+    "f1_macro": "balanced_accuracy",
+    "f1_weighted": "balanced_accuracy",
+    "average_precision": "roc_auc",
+}
+"""Random answers beat a constant one on these, so a lead must also show in the metric beside."""
+
 
 def about_scores(
     table: FoldTable, metrics: Metrics, metric: MetricName, interpolates: bool
@@ -36,6 +46,8 @@ def about_scores(
 def about_baseline(table: FoldTable, metric: MetricName) -> list[Finding]:
     test = against_baseline(table, metric)
     ours, theirs = table.test.value(metric), table.baseline().value(metric)
+    if test.verdict == "better" and metric in WON_BY_GUESSING:
+        return about_baseline(table, WON_BY_GUESSING[metric])
     if test.verdict == "better" or ours is None or theirs is None:
         return []
     outcome = "That is worse" if test.verdict == "worse" else "The difference could be luck"
@@ -105,11 +117,12 @@ def _weak_classes(table: FoldTable) -> Iterator[Finding]:
         worst = weak[np.argsort(recall[weak], kind="stable")]
         shown = ", ".join(f"{quoted(target.classes[at])} ({recall[at]:.0%})" for at in worst[:5])
         more = f", and {len(worst) - 5:,} more" if len(worst) > 5 else ""
+        remedy = "a higher cost" if table.problem.decision.costs else "more `class_weight`"
         yield Finding(
             code="weak_class",
             severity="warning" if recall[worst[0]] < VERY_WEAK_RECALL else "info",
             detail=f"Fewer than half of the rows are found for {shown}{more}. The confusion matrix "
-            "shows what they are taken for. To find more, give the class more `class_weight`.",
+            f"shows what they are taken for. To find more, give the class {remedy}.",
             columns=[target.coder.name],
         )
 
