@@ -1,9 +1,12 @@
 """Prints our figure, the peer's and the ratio for each workload."""
 
 import argparse
+import math
 import os
 import platform
 from pathlib import Path
+
+import sklearn
 
 from benchmarks import accuracy, h2o_peer, matrix, serving, training, upload
 from benchmarks.data import DataFolder
@@ -28,16 +31,21 @@ def main() -> None:
     parser.add_argument(
         "--targets", action="store_true", help="training: only each target's own workload"
     )
+    parser.add_argument(
+        "--minutes", type=float, default=math.inf, help="matrix: begin no cell after so long"
+    )
     parser.add_argument("--repeats", type=int, default=3, help="timings to take the median of")
     parser.add_argument("--weka", type=Path, help="weka.jar, to time JRip on this machine")
     parser.add_argument("--database", help="a URL; default: SQLite in a temporary folder")
     options = parser.parse_args()
     if unknown := set(options.suites) - set(SUITES):
         parser.error(f"no such suite: {', '.join(unknown)}")
-    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+    versions = f"Python {platform.python_version()}, scikit-learn {sklearn.__version__}"
+    print(f"{os.cpu_count()} cores, {platform.machine()}, {versions}")
     with running_service(options.database) as service:
         data = DataFolder(options.data)
-        run = Run(service, data, options.only, options.repeats, options.weka, options.targets)
+        choices = options.only, options.repeats, options.weka, options.targets, options.minutes
+        run = Run(service, data, *choices)
         for name in options.suites or SUITES:
             SUITES[name](run)
 

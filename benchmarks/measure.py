@@ -1,5 +1,6 @@
 """Timing, and printing the result as a Markdown table."""
 
+import math
 import statistics
 import time
 from collections.abc import Callable
@@ -23,6 +24,7 @@ class Run:
     repeats: int
     weka: Path | None
     targets: bool = False
+    minutes: float = math.inf
 
     def medians(self, contenders: dict[str, Callable[[], Any]]) -> dict[str, tuple[float, Any]]:
         """Each one's median seconds and last result. They take turns, after one warming round.

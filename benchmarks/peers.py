@@ -3,9 +3,10 @@
 import os
 import re
 import subprocess
+import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
+from functools import cache, partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -53,10 +54,22 @@ def estimators(learner: str, categorical: list[int] | None = None) -> dict[str, 
         return {"LightGBM": plain(learner, categorical)}
     found = {"scikit-learn": plain(learner)}
     module, name, params = _CLASSES[learner]
-    with suppress(ImportError):
-        theirs = getattr(import_module(f"sklearnex.{module}"), name)
-        found["intelex"] = theirs(**params).set_params(n_jobs=-1)
+    if _has_intelex():
+        with suppress(ModuleNotFoundError):
+            theirs = getattr(import_module(f"sklearnex.{module}"), name)
+            found["intelex"] = theirs(**params).set_params(n_jobs=-1)
     return found
+
+
+@cache
+def _has_intelex() -> bool:
+    """Says why not, since a target could otherwise pass against a slower peer unnoticed."""
+    try:
+        import_module("sklearnex")
+    except ImportError as error:
+        print(f"scikit-learn-intelex is left out: {error}", file=sys.stderr)
+        return False
+    return True
 
 
 class _Booster(ClassifierMixin, BaseEstimator):

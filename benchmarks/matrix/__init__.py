@@ -24,15 +24,20 @@ def run(run: Run) -> None:
     """`--only` is searched for in `AXIS: CELL`."""
     started, tables = time.monotonic(), Tables(run)
     ratios: list[tuple[float, str, Cell]] = []
-    failed = []
+    failed, skipped = [], []
+    deadline = started + 60 * run.minutes
     for axis, make_cells in AXES.items():
         cells = [
             cell for cell in make_cells(tables) if re.search(run.only, f"{axis}: {cell.title}")
         ]
-        if cells:
-            heading(f"{axis}: {make_cells.__doc__}", *COLUMNS)
+        if not cells:
+            continue
+        heading(f"{axis}: {make_cells.__doc__}", *COLUMNS)
         for cell in cells:
             title = f"{axis}: {cell.title}"
+            if time.monotonic() > deadline:
+                skipped.append(title)
+                continue
             try:
                 ratio, figures = measure(cell, run.repeats)
                 ratios.append((ratio, title, cell))
@@ -41,13 +46,16 @@ def run(run: Run) -> None:
                 cause = re.sub(r"[\s|]+", " ", repr(error))[:300]
                 figures = [f"failed: {cause}", *[""] * (len(COLUMNS) - 2)]
             row(cell.title, *figures)
-    start.run(run)
+        print(f"\n{duration(time.monotonic() - started)} so far.")
+    skipped += start.run(run, deadline)
     ratios.sort(key=lambda item: item[0])
     _rank("the same work", [item for item in ratios if item[2].is_same_work])
     _rank("less work", [item for item in ratios if not item[2].is_same_work])
     print(f"\n{len(ratios)} cells in {duration(time.monotonic() - started)}.")
     if failed:
         print(f"Failed: {'; '.join(failed)}.")
+    if skipped:
+        print(f"Not begun in {run.minutes:g} minutes: {'; '.join(skipped)}.")
 
 
 def _rank(work: str, ratios: list[tuple[float, str, Cell]]) -> None:

@@ -64,4 +64,8 @@ def _baseline(tables: Tables, name: str, table: Table) -> list[Work]:
     arrays = data.points(SPARSE_BELOW.get(name, 0)) if name in ON_VECTORS else data.arrays()
     splitter = fitting.folds() if table == SMALL else fitting.holdout()
     splits = [fitting.FINAL_FIT, *splitter.split(*arrays)]
-    return fitting.ways([peers.plain(name, data.categorical())], arrays, splits)
+    estimator = peers.plain(name, data.categorical())
+    if name == "kernel_discriminant":  # It warns of more landmarks than rows.
+        n_landmarks = min(fitting.LANDMARKS["landmarks"], len(splits[-1][0]))
+        estimator.set_params(nystroem__n_components=n_landmarks)
+    return fitting.ways([estimator], arrays, splits)

@@ -13,12 +13,13 @@ from benchmarks.service import running_service
 TABLE = "credit-g"
 
 
-def run(run: Run) -> None:
+def run(run: Run, deadline: float) -> list[str]:
+    """Gives the steps that were not begun by `deadline`, on the monotonic clock."""
     data = run.data[TABLE]
     names = [item["name"] for item in run.service.call("GET", "learners")["items"]]
     names = [name for name in names if re.search(run.only, f"Start: first job of `{name}`")]
     if not names and not re.search(run.only, "Start: service"):
-        return
+        return []
     title = f"Start: with nothing compiled, each job on `{TABLE}` compiles what those above did not"
     heading(title, "Step", "First time", "Second time")
     with tempfile.TemporaryDirectory() as cache, patch.dict(os.environ, NUMBA_CACHE_DIR=cache):
@@ -33,9 +34,11 @@ def run(run: Run) -> None:
             uploads = [timed(partial(service.upload, data.path)) for _ in range(2)]
             row("Upload", *(duration(seconds) for seconds, _ in uploads))
             request = {"dataset_id": uploads[0][1]["id"], "target": data.target}
-            for name in names:
+            while names and time.monotonic() < deadline:
+                name = names.pop(0)
                 job = partial(service.run_job, request | {"learner": {"name": name}})
                 try:
                     row(f"`{name}`", *(duration(timed(job)[0]) for _ in range(2)))
                 except RuntimeError as error:
                     row(f"`{name}`", f"failed: {error}", "")
+    return [f"Start: first job of `{name}`" for name in names]
