@@ -54,8 +54,8 @@ class Reading(Layout):
     """How an upload is read."""
 
     type: Annotated[Texts, Option(metavar="COLUMN:TYPE", help="Set a column's type.")] = None
-    missing: Annotated[Texts, Option(metavar="TEXT", help="It marks a missing value too.")] = None
-    not_missing: Annotated[Texts, Option(metavar="TEXT", help="Is a value, not a gap.")] = None
+    missing: Annotated[Texts, Option(metavar="TEXT", help="One more marker of a gap.")] = None
+    not_missing: Annotated[Texts, Option(metavar="TEXT", help="A marker that is a value.")] = None
     keep_case: Annotated[Texts, _column("One where Yes and yes differ.")] = None
     like: Annotated[Text, Option(metavar="ID", help="Read as for this dataset or model.")] = None
 
@@ -115,7 +115,7 @@ class Procedure:
         ),
     ] = None
     request: Annotated[
-        Text, Option(metavar="JSON", help="More fields, as JSON or @FILE. Options come first.")
+        Text, Option(metavar="JSON", help="More fields, as JSON or @FILE. Options override it.")
     ] = None
 
     def over(self, fields: Fields, defaults: Fields) -> Fields:

@@ -1,12 +1,13 @@
 """The `predict` command."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import BadParameter, Option
 
 from foldwise.cli import options
 from foldwise.cli.learning import source
-from foldwise.cli.options import AsJson, File, Layout, Output, Text
+from foldwise.cli.options import AsJson, File, Layout, Text
 from foldwise.cli.session import session
 
 
@@ -15,7 +16,9 @@ def predict(
     file: File,
     *,
     model: Annotated[str, Option("--model", "-m", metavar="ID", help="A model's id or alias.")],
-    output: Output = None,
+    output: Annotated[
+        Text, Option("--output", "-o", metavar="FILE", help="A name with .parquet gets Parquet.")
+    ] = None,
     id_column: Annotated[Text, Option(metavar="COLUMN", help="Copy it beside each row.")] = None,
     threshold: Annotated[
         float | None, Option(help="Two classes: positive from this probability.")
@@ -27,9 +30,11 @@ def predict(
     layout: Layout,
     as_json: AsJson = False,
 ) -> None:
-    """Write each row's label and probabilities as CSV, or to a .parquet file."""
+    """Write each row's label and probabilities, as CSV."""
     if explain and not as_json:
         raise BadParameter("Explanations fit in no table. Add --json.", param_hint="--explain")
+    if output not in (None, "-") and Path(str(output)).resolve() == Path(file).resolve():
+        raise BadParameter("That would overwrite the table.", param_hint="--output")
     with session(as_json) as (client, screen):
         from foldwise.cli.sheet import to_csv, to_parquet
 

@@ -48,6 +48,7 @@ def _hasten_imports() -> None:
     """Importing is most of a command's time. These suit a short process, and not a library."""
     gc.disable()
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]  # Its own command line.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # Looking reads every package's list.
     from foldwise.contract.base import Request, Response
 
     for shape in (Request, Response):  # A command needs the validators of few shapes.

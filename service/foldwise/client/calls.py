@@ -89,7 +89,7 @@ def id_of(thing: Dataset | Job | ModelInfo | str) -> str:
     if not isinstance(thing, str):
         raise InvalidInput(
             "invalid_id",
-            f"A {type(thing).__name__} is not an id. Pass an id, or what the service answered.",
+            f"The type {type(thing).__name__} is no id. Pass an id, or what the service answered.",
         )
     return thing
 

@@ -4,10 +4,10 @@ import os
 import random
 import re
 import ssl
-import time
 from collections.abc import Iterator, Mapping
 from email.utils import parsedate_to_datetime
 from itertools import count
+from time import sleep, time
 from typing import Any, BinaryIO, Literal
 
 import httpx
@@ -94,12 +94,12 @@ class Connection:
             except httpx.RequestError as error:
                 if not self._may_retry(error, attempt, repeat):
                     raise self.unreachable(error, repeat) from error
-                time.sleep(backoff(attempt))
+                sleep(backoff(attempt))
                 continue
             pause = _pause_after(response, attempt, repeat)
             if pause is None or attempt >= self.retries:
                 break
-            time.sleep(pause)
+            sleep(pause)
         raise refusal(response, self.url)
 
     def unreachable(self, error: Exception, repeat: Repeat = "safe") -> Unreachable:
@@ -147,7 +147,7 @@ def _retry_after(text: str) -> float | None:
     try:
         if text.isdecimal():
             return float(text)
-        return max(parsedate_to_datetime(text).timestamp() - time.time(), 0)
+        return max(parsedate_to_datetime(text).timestamp() - time(), 0)
     except ValueError:
         return None
 

@@ -1,8 +1,8 @@
 """Following a job's event stream, across dropped connections."""
 
-import time
 from collections.abc import Generator, Iterator
 from contextlib import closing
+from time import sleep
 
 import httpx
 
@@ -32,7 +32,7 @@ def follow(connection: Connection, path: str) -> Generator[JobState | Job]:
                 cause = error
         if n_empty >= connection.retries:
             raise connection.unreachable(cause)
-        time.sleep(backoff(n_empty))
+        sleep(backoff(n_empty))
         n_empty += 1
 
 

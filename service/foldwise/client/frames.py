@@ -24,7 +24,7 @@ _TYPED_OBJECTS: dict[str, Any] = {
 }
 _PLAIN_TYPES = (pl.String, pl.Boolean, pl.Float64, pl.Int64, pl.Int32, pl.Int16, pl.Int8)
 """Those whose cells say the same in JSON as in Parquet."""
-_FEW_CELLS = 5_000
+_FEW_CELLS = 25_000
 
 
 def to_polars(frame: Any) -> pl.DataFrame:

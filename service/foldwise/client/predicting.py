@@ -75,7 +75,12 @@ class PredictCalls(JobCalls, ResultCalls, ModelCalls):
                 return self._call(name, cells_json({"rows": [{}] * len(frame)}), JSON, options)
             if frames.suits_json(table):
                 columns = table[rows].to_dict(as_series=False)
-                return self._call(name, cells_json({"columns": columns}), JSON, options)
+                try:
+                    return self._call(name, cells_json({"columns": columns}), JSON, options)
+                except InvalidInput as error:
+                    # Only in a file are names tidied, as they were when the model's was uploaded.
+                    if error.code != "missing_feature":
+                        raise
             return self._call(name, frames.to_parquet(table[rows]), FILE, options)
 
         answer = in_parts(predict, model, len(table))

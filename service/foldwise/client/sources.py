@@ -59,8 +59,8 @@ def opened(table: File | Frame) -> Iterator[BinaryIO]:
         else:
             raise InvalidInput(
                 "unsupported_table",
-                f"A {type(table).__name__} cannot be sent as a table. Pass a path, bytes, a file "
-                "opened with 'rb', or a pandas or polars DataFrame.",
+                f"The type {type(table).__name__} cannot be sent as a table. Pass a pandas or "
+                "polars DataFrame, a path, bytes, or a file opened with 'rb'.",
             )
         if not file.seekable() or file.tell():
             copy = stack.enter_context(tempfile.TemporaryFile())
