@@ -51,6 +51,14 @@ def server(new_database, tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def service_url(tmp_path_factory):
+    """One service on SQLite, for the tests of clients, which cannot tell the databases apart."""
+    folder = tmp_path_factory.mktemp("service")
+    with Processes(folder, f"sqlite:///{folder / 'foldwise.db'}") as processes:
+        yield str(processes.serve().client.base_url)
+
+
+@pytest.fixture(scope="session")
 def client(server):
     return server.client
 
