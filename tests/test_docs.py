@@ -1,24 +1,52 @@
-"""The README's walk-through, run as it is printed."""
+"""The examples of the README and of the pages for newcomers, run as they are printed.
 
-import json
+A page's `sh` blocks are one script, and its `python` blocks another. Each line of its `text` blocks
+must be a line that they print, where `…` stands for anything.
+"""
+
+import os
 import re
 import shutil
 import subprocess
+import sys
 from pathlib import Path
 
+import pytest
+
+from foldwise.client.connection import DEFAULT_URL
 from foldwise.operations.examples import bundled_csv
+from tests.servers import FOLDWISE
 
-README = Path(__file__).parents[1] / "README.md"
+ROOT = Path(__file__).parents[1]
+PAGES = ["README.md", "docs/walkthrough.md", "docs/client.md", "docs/cli.md"]
+RUNNERS = {"sh": ["bash", "-euo", "pipefail", "-c"], "python": [sys.executable, "-c"]}
+SETS_UP = re.compile(r"^(make|pip|foldwise (serve|demo))\b", re.MULTILINE)
+REFUSAL = re.compile(r'"type": ?"about:blank"')  # curl exits with 0 on one.
 
 
-def test_the_curl_commands_go_from_a_file_to_a_prediction(on_sqlite, tmp_path, missing):
+def examples(page, language):
+    blocks = re.findall(rf"^```{language}\n(.*?)^```", page, re.DOTALL | re.MULTILINE)
+    return "".join(block for block in blocks if not SETS_UP.search(block))
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_pages_examples_print_what_it_shows(name, service_url, tmp_path, missing):
     if not all(map(shutil.which, ("bash", "curl", "jq"))):
         missing("bash, curl or jq is not installed")
-    script = re.search(r"```sh\n(API=.*?)```", README.read_text(encoding="utf-8"), re.DOTALL)[1]
-    script = script.replace("http://127.0.0.1:8000", str(on_sqlite.serve().client.base_url))
+    page = (ROOT / name).read_text(encoding="utf-8").replace(DEFAULT_URL, service_url)
     (tmp_path / "iris.csv").write_bytes(bundled_csv("iris", "species"))
-    output = subprocess.check_output(["bash", "-euc", script], cwd=tmp_path, text=True)
-    assert json.JSONDecoder().raw_decode(output)[0]["test"]["accuracy"]["value"] > 0.9
-    assert "THEN setosa (support 50, confidence 1.0)" in output
-    assert json.loads(output.splitlines()[-1])["predictions"] == ["setosa"]
-    assert b"load_model" in (tmp_path / "model.pkl").read_bytes()
+    path = os.pathsep.join([str(Path(FOLDWISE).parent), os.environ["PATH"]])
+    variables = os.environ | {"FOLDWISE_URL": service_url, "PATH": path, "COLUMNS": "120"}
+    printed = ""
+    for language, runner in RUNNERS.items():
+        script = examples(page, language)
+        assert ":8000" not in script, f"Spell it {DEFAULT_URL}, or it would reach another service."
+        printed += subprocess.check_output(
+            [*runner, script], cwd=tmp_path, env=variables, text=True
+        )
+    assert "setosa" in printed
+    saved = [file.read_text(errors="replace") for file in tmp_path.iterdir()]
+    assert not any(REFUSAL.search(text) for text in (printed, *saved))
+    for line in filter(None, examples(page, "text").splitlines()):
+        pattern = ".*".join(map(re.escape, line.split("…")))
+        assert re.search(f"^{pattern}$", printed, re.MULTILINE), f"{line!r} is not in:\n{printed}"
