@@ -16,6 +16,8 @@ import numba
 import platformdirs
 from numba.core import event
 
+from foldwise.ml.compiled.inlining import StepCompiler
+
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 _TOP = Path(__file__).parent
 _IMPORTED = re.compile(
@@ -62,7 +64,9 @@ def kernel[**Arguments, Result](
 
 def step[**Arguments, Result](function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Compile a function that only other compiled code calls. It is inlined there."""
-    compiled = numba.njit(function, forceinline=True, no_cpython_wrapper=True, **_OPTIONS)
+    compiled = numba.njit(
+        function, forceinline=True, no_cpython_wrapper=True, pipeline_class=StepCompiler, **_OPTIONS
+    )
     return cast(Callable[Arguments, Result], compiled)
 
 
