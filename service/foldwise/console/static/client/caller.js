@@ -7,10 +7,7 @@ const ROLES = ["predict", "read", "write"];
 export let caller = null;
 
 export async function identify() {
-  caller ??= await get(v1`me`).catch((error) => { // TEMPORARY
-    if (error.status !== 404) throw error;
-    return { role: "write" };
-  });
+  caller ??= await get(v1`me`);
 }
 
 export function forgetCaller() {

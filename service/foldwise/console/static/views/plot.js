@@ -53,7 +53,9 @@ export function plot(description, traces, layout) {
   const attributes = { role: "img", "aria-label": description, style: { height: `${height}px` } };
   const element = h("div.plot", attributes);
 
-  function draw() {
+  async function draw() {
+    // A report holds the library. The console fetches its 5 MB only once there is a plot.
+    if (!globalThis.Plotly) await import("../plotly.js");
     if (!element.clientWidth) return Plotly.purge(element);
     const whole = {
       width: element.clientWidth,
