@@ -52,7 +52,7 @@ def test_the_threshold_moves_the_matrix_offline(service, job, opened):
     expect(visit.card("Score")).to_contain_text(f"{job['summary']['value']:.3f}")
     visit.field("Threshold").fill("0.8")
     assert visit.matrix() == result(service, job, "confusion-matrix", threshold=0.8)["counts"]
-    visit.press("Back to the model's own")
+    visit.press("Reset")
     assert visit.matrix() == result(service, job, "confusion-matrix")["counts"]
 
 

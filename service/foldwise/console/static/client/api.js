@@ -59,6 +59,12 @@ export async function ask(call, signal) {
   return text ? parseJson(text) : null;
 }
 
+/** For `catch`: these statuses give `fallback`, and any other failure stands. */
+export const excusing = (statuses, fallback) => (error) => {
+  if (!statuses.includes(error.status)) throw error;
+  return fallback;
+};
+
 export const get = (path, query) => ask({ path, query });
 export const items = async (path, query) => (await get(path, { limit: 1000, ...query })).items;
 

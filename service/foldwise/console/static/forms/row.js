@@ -2,18 +2,30 @@
 
 import { fill, h, labelled, newId } from "../views/dom.js";
 import { count } from "../views/format.js";
+import { loosely } from "./controls.js";
 
-const MOST_FIELDS = 60;
+const MOST_FIELDS = 30;
+const MOST_CHOICES = 30;
+
+/** Numbers are shown with a point, so one typed so is a number, whatever the file's decimal mark. */
+function cellOf(text, type) {
+  if (text === "") return null;
+  const value = loosely(text);
+  return type === "numeric" && Number.isFinite(value) ? value : text;
+}
 
 export function rowControl(inputs, example) {
   const cells = new Map(inputs.map(({ name }) => [name, example[name]]));
 
-  function field({ name, categories }) {
-    const options = categories?.map((value) => h("option", { value }));
-    const known = options && h("datalist", { id: newId() }, options);
-    const input = h("input", { value: String(cells.get(name) ?? ""), list: known?.id });
-    // As text, which the model reads as it read its training file.
-    input.oninput = () => cells.set(name, input.value === "" ? null : input.value);
+  function field({ name, type, categories }) {
+    const options = categories?.map((value) => h("option", { value }, String(value)));
+    const isChoice = options?.length <= MOST_CHOICES;
+    const known = options && !isChoice && h("datalist", { id: newId() }, options);
+    const input = isChoice
+      ? h("select", options, h("option", { value: "" }, "(missing)"))
+      : h("input", { list: known?.id });
+    input.value = cells.get(name) ?? "";
+    input.oninput = () => cells.set(name, cellOf(input.value, type));
     const element = labelled(name, input);
     if (known) element.append(known);
     return element;

@@ -36,10 +36,11 @@ export async function jobPage(id, signal) {
   }
   const file = { path: `${path}/report`, saves: true };
   const routes = Object.keys(ROUTES).flatMap((part) => (report[part] ? ROUTES[part] : []));
+  const structure = report.structure && { path: v1`models/${job.model_id}/structure` };
   return [
     jobHeading(job, dataset, actions(report, path, file)),
     result(report, candidateLink),
-    curlCard({ path }, routes.map((route) => ({ path: `${path}/${route}` })), file),
+    curlCard({ path }, routes.map((route) => ({ path: `${path}/${route}` })), structure, file),
   ];
 }
 

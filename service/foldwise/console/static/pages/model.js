@@ -1,5 +1,5 @@
 import { at, deleteButton, downloadButton, form, go, link, submit } from "../client/actions.js";
-import { ask, get, v1 } from "../client/api.js";
+import { ask, excusing, get, v1 } from "../client/api.js";
 import { may } from "../client/caller.js";
 import { curlCard } from "../client/curl.js";
 import { rowControl } from "../forms/row.js";
@@ -11,7 +11,7 @@ import { modelTitle } from "./models.js";
 import { regionsCard } from "./regions.js";
 
 /** What the service says when it can predict a row but not explain it. */
-const UNEXPLAINED = [403, 422];
+const unexplained = excusing([403, 422]);
 
 export async function modelPage(id) {
   const model = await get(v1`models/${id}`);
@@ -42,13 +42,9 @@ export async function modelPage(id) {
       card("Try a prediction", form(predict, note, row.element, submit("Predict"))),
       card("Answer", answer),
     ),
-    may("read") && [await regionsCard(model, row), await aliasCard(model)],
+    may("read") && [regionsCard(model, row), await aliasCard(model)],
     curl,
   ];
-}
-
-function unexplained(error) {
-  if (!UNEXPLAINED.includes(error.status)) throw error;
 }
 
 function modelHeading(model, path, pickle) {

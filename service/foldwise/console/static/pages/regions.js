@@ -1,7 +1,7 @@
 // Decision regions: the model's answers over a grid of two features.
 
 import { button } from "../client/actions.js";
-import { ask, get, items, v1 } from "../client/api.js";
+import { ask, excusing, get, items, v1 } from "../client/api.js";
 import { card, fill, h, hint, overTwo } from "../views/dom.js";
 import { failure } from "../views/notices.js";
 import { regionsPlot } from "../views/regions.js";
@@ -12,27 +12,31 @@ const MOST_CATEGORIES = 20;
 const MOST_ROWS = 200;
 
 /** `row` is the control whose values the other features keep. */
-export async function regionsCard(model, row) {
-  const title = "Decision regions";
-  const dataset = await get(v1`datasets/${model.dataset_id}`).catch((error) => {
-    if (error.status !== 404) throw error;
-  });
+export function regionsCard(model, row) {
+  const place = h("div.stack.regions", hint("Choosing two features…"));
+  content(model, row).catch(failure).then((drawn) => fill(place, drawn));
+  return card("Decision regions", place);
+}
+
+async function content(model, row) {
+  const dataset = await get(v1`datasets/${model.dataset_id}`).catch(excusing([404]));
   const columns = new Map(dataset?.columns.map((column) => [column.name, column]));
   const steps = Math.min(MOST_STEPS, Math.floor(Math.sqrt(MOST_CELLS_SENT / model.inputs.length)));
   const axes = model.inputs.map((one) => axisOf(one, columns.get(one.name), steps)).filter(Boolean);
   if (axes.length < 2) {
-    return card(title, hint("This needs two features that vary, and their ranges from the dataset."));
+    return hint("This needs two features that vary, and their ranges from the dataset.");
   }
-  axes.sort((a, b) => a.isNamed - b.isNamed);
-  const points = dataset ? sample(dataset) : [];
+  const [points, ranks] = dataset ? await Promise.all([sample(dataset), ranking(model)]) : [[], new Map()];
+  const rank = ({ name }) => ranks.get(name) ?? ranks.size;
+  axes.sort((a, b) => a.isNamed - b.isNamed || rank(a) - rank(b));
   let redraw;
 
   function draw(x, y) {
     if (x === y) return hint("Choose two different features.");
     const place = h("div.regions", hint("Predicting…"));
     redraw = () =>
-      Promise.all([answers(model, row.read(), axes[x], axes[y]), points])
-        .then(([labels, rows]) => regionsPlot(model, axes[x], axes[y], labels, rows))
+      answers(model, row.read(), axes[x], axes[y])
+        .then((labels) => regionsPlot(model, axes[x], axes[y], labels, points))
         .catch(failure)
         .then((content) => fill(place, content));
     redraw();
@@ -43,7 +47,15 @@ export async function regionsCard(model, row) {
   controls.append(button("Redraw", () => redraw()));
   const note = "Other features keep the values of the row above. Points are rows of the dataset, " +
     "with their actual classes and their own other values.";
-  return card(title, controls, drawn, hint(note));
+  return [controls, drawn, hint(note)];
+}
+
+/** Each column's place by how much it tells of the target, so that the first plot shows something. */
+async function ranking({ dataset_id, target }) {
+  const path = v1`datasets/${dataset_id}/feature-scores`;
+  // It can refuse a table that the job took only with its own `types`.
+  const scores = await items(path, { target, limit: 100 }).catch(excusing([422], []));
+  return new Map(scores.map(({ column }, place) => [column, place]));
 }
 
 function axisOf({ name, categories }, column, steps) {
@@ -51,6 +63,7 @@ function axisOf({ name, categories }, column, steps) {
     return { name, isNamed: true, values: categories.slice(0, Math.min(MOST_CATEGORIES, steps)) };
   }
   if (categories || !(column?.max > column?.min)) return null;
+  if (column.n_distinct === 2) return { name, isNamed: true, values: [column.min, column.max] };
   const at = (step) => column.min + ((column.max - column.min) * step) / (steps - 1);
   return { name, isNamed: false, values: Array.from({ length: steps }, (_, step) => at(step)) };
 }

@@ -56,7 +56,7 @@ function costCard(candidates, metric) {
       mode: "markers",
       marker: marker(place, 11),
     }));
-    const xaxis = axis(unit, { type: "log", dtick: "D2", exponentformat: "SI", minexponent: 5 });
+    const xaxis = axis(unit, { type: "log", tickformat: key.endsWith("bytes") ? "~s" : "~g" });
     return plot(title, traces, { xaxis, yaxis: axis(words(metric)) });
   }
 

@@ -17,10 +17,10 @@ export function decisions(evidence) {
 function byClass({ matrix: { classes, counts } }, cards) {
   const show = (place) => cards.forEach((one) => one.show(place));
   show(0);
-  const legend = "Blue is right and orange is wrong. A deeper shade is a larger share of its row.";
+  const note = hint("The curves set one class against the rest. The other classes are grey.");
   return [
-    card("Confusion matrix", matrix(classes, counts), hint(legend)),
-    h("div.controls", picker("Curves of this class against the rest", classes, show)),
+    card("Confusion matrix", matrix(classes, counts)),
+    h("div.controls", picker("Curves of class", classes, show), note),
   ];
 }
 
@@ -28,7 +28,7 @@ function byThreshold({ matrix: own, metrics, counts_by_threshold: steps }, cards
   const [roc, precision, ...others] = cards;
   const positive = own.classes.indexOf(metrics.positive_label);
   const last = steps.length - 1;
-  const [counted, measured] = [h("div"), h("div", { "aria-live": "polite" })];
+  const [counted, measured] = [h("div.stack"), h("div", { "aria-live": "polite" })];
   const slider = h("input", { type: "range", min: 0, max: 1, step: 1 / last });
 
   function show(counts, threshold) {
@@ -53,12 +53,12 @@ function byThreshold({ matrix: own, metrics, counts_by_threshold: steps }, cards
   slider.oninput = () => show(steps[Math.round(slider.value * last)], Number(slider.value));
   others.forEach((one) => one.show(positive));
   reset();
-  const help = `A row counts as ${metrics.positive_label} from this probability. The model is not changed.`;
+  const help = `A row is called ${metrics.positive_label} from this probability up. The model stays as it is.`;
   const controls = h(
     "div.stack",
     labelled("Threshold", slider, help),
     measured,
-    h("button", { type: "button", onclick: reset }, "Back to the model's own"),
+    h("button", { type: "button", onclick: reset }, "Reset"),
   );
   return card("Confusion matrix", pair(counted, controls));
 }

@@ -8,7 +8,7 @@ export function h(selector, ...rest) {
   const attributes = rest[0]?.constructor === Object ? rest.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {
     if (name.startsWith("on")) element.addEventListener(name.slice(2), value);
-    else if (name === "style") Object.assign(element.style, value);
+    else if (name === "style") Object.entries(value).forEach((rule) => element.style.setProperty(...rule));
     else if (value != null && value !== false) element.setAttribute(name, value);
   }
   return fill(element, rest);

@@ -16,8 +16,11 @@ const NEIGHBOUR_COLUMNS = [
 ];
 
 const KINDS = {
-  path: (path) => [h("ol.path", path.conditions.map((one) => h("li", one.text))), verdict(path)],
-  rules: ({ rules }) => rulesTable(rules),
+  path: (path, classes) => [
+    h("ol.path", path.conditions.map((one) => h("li", one.text))),
+    verdict(path, classes),
+  ],
+  rules: ({ rules }, classes) => rulesTable(rules, classes),
   neighbours: ({ neighbours }) => table("Neighbours", NEIGHBOUR_COLUMNS, neighbours, 10),
   contributions,
 };
@@ -28,12 +31,12 @@ export function prediction({ classes, predictions, probabilities, explanations, 
   return [
     h("p.answer", h("small", "Predicted"), h("output", String(label))),
     notices(warnings),
-    bars("Class", "Probability", largestFirst(entries), percent),
-    why && [h("h3", "Why"), KINDS[why.kind](why, classes.indexOf(label), classes)],
+    bars("Class", "Probability", largestFirst(entries), percent, 5),
+    why && [h("h3", "Why"), KINDS[why.kind](why, classes, classes.indexOf(label))],
   ];
 }
 
-function contributions({ columns, base, scale }, place, classes) {
+function contributions({ columns, base, scale }, classes, place) {
   // Only differences between scores count, so of two classes, theirs is what is shown.
   const isOdds = scale === "score" && classes.length === 2;
   const towards = (values) =>

@@ -9,7 +9,7 @@ export function jobTitle({ kind, request }) {
   const learner = request.learner && words(request.learner.name);
   const titles = {
     train: () => `${learner}${request.learner.grid ? ", tuned," : ""} for ${request.target}`,
-    sweep: () => `${learner} sweep for ${request.target}`,
+    sweep: () => `${learner} ${request.train_fractions ? "learning curve" : "sweep"} for ${request.target}`,
     compare: () => `${request.models ? "Models" : "Learners"} compared for ${request.target}`,
     predict: () => "Predictions",
     cluster: () => counted(request.clusters, "cluster"),
@@ -37,11 +37,25 @@ export function scoreCard({ summary, request, started_at, finished_at }, winner)
     "section.card.score",
     { "aria-label": "Score" },
     name,
-    h("div", h("p.value", score(summary.value)), measures),
+    h("div", h("p.value", score(summary.value)), measures, gauge(summary)),
     hint(
-      "The baseline is what answering without any feature scores.",
-      summary.optimistic && " The best of several scores owes a part to luck: expect a little less.",
+      "The baseline is the score of a guess that uses no feature.",
+      summary.optimistic && " The best of several scores owes a part to luck: expect a little worse.",
     ),
+  );
+}
+
+/** The interval and the baseline on one line, which shows at a glance whether they are apart. */
+function gauge({ value, ci, baseline }) {
+  if (!ci || baseline == null) return null;
+  const [low, high] = [Math.min(baseline, ...ci), Math.max(baseline, ...ci)];
+  const at = (point) => `${12 + (76 * (point - low)) / (high - low || 1)}%`;
+  return h(
+    "div.gauge",
+    { "aria-hidden": "true" },
+    h("span.range", { style: { left: at(ci[0]), right: `calc(100% - ${at(ci[1])})` } }),
+    h("span.base", { style: { left: at(baseline) } }, h("small", "Baseline")),
+    h("span.point", { style: { left: at(value) } }, h("small", "Score")),
   );
 }
 

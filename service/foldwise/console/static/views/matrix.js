@@ -1,4 +1,4 @@
-import { h } from "./dom.js";
+import { h, hint } from "./dom.js";
 import { count, percent, shortened } from "./format.js";
 import { BLUES, namedAxis, plot } from "./plot.js";
 import { scrolling } from "./table.js";
@@ -22,7 +22,11 @@ export function matrix(classes, counts) {
   const corner = h("th.corner", h("div", "Predicted →"), h("div", "Actual ↓"));
   const head = h("thead", h("tr", corner, classes.map((label) => name(label, "col"))));
   const size = classes.length > 8 ? "dense" : "roomy";
-  return scrolling("Confusion matrix", h(`table.matrix.${size}`, head, h("tbody", rows)));
+  const style = { "--classes": classes.length };
+  return [
+    scrolling("Confusion matrix", h(`table.matrix.${size}`, { style }, head, h("tbody", rows))),
+    hint("Blue is right, orange wrong. The shade is the share of the row."),
+  ];
 }
 
 function shadedCell(n, share, isRight, title) {

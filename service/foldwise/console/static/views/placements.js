@@ -44,11 +44,12 @@ export function projectionCards({ components, classes, n_rows }, scatter) {
 /** `groups` are `[key, name]`, and `keys` has one of those keys for each row. */
 function scatterPlot({ axes, labels }, keys, groups, nRows) {
   if (!axes.length) return hint("There is no numeric column to plot, or the dataset was deleted.");
-  const size = keys.length > 500 ? 5 : 8;
+  const size = keys.length > 500 ? 6 : 8;
+  const rowsOf = Map.groupBy(keys.keys(), (row) => keys[row]);
 
   function draw(x, y) {
     const traces = groups.map(([key, name], place) => {
-      const rows = [...keys.keys()].filter((row) => keys[row] === key);
+      const rows = rowsOf.get(key) ?? [];
       return {
         name: shortened(name),
         x: rows.map((row) => axes[x].values[row]),

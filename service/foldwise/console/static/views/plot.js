@@ -62,7 +62,7 @@ export function plot(description, traces, layout) {
       height,
       margin: { l: 10, r: 14, t: 10, b: 10 },
       font: { family: getComputedStyle(element).fontFamily, size: 12, color: "#3c4854" },
-      legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom" },
+      legend: { orientation: "h", x: 0, y: 1.02, yanchor: "bottom", itemsizing: "constant" },
       showlegend: traces.filter((trace) => trace.name != null).length > 1,
       hovermode: "closest",
       dragmode: false,

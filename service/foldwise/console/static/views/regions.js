@@ -1,5 +1,8 @@
 import { shortened } from "./format.js";
-import { axis, colour, marker, namedAxis, plot } from "./plot.js";
+import { axis, colour, GREY, marker, namedAxis, plot } from "./plot.js";
+
+const GAP = [null, null];
+const AROUND = [[1, 0], [-1, 0], [0, 1], [0, -1]];
 
 /** An axis is `{name, values, isNamed}`. `labels` runs across first. `rows` are drawn on top. */
 export function regionsPlot({ classes, target }, across, up, labels, rows) {
@@ -31,29 +34,58 @@ export function regionsPlot({ classes, target }, across, up, labels, rows) {
     };
   });
   const scale = ({ name, values, isNamed }) =>
-    isNamed ? namedAxis(name, values) : axis(name, { showgrid: false });
-  return plot(`Decision regions over ${across.name} and ${up.name}`, [regions, ...points], {
+    isNamed
+      ? namedAxis(name, values, { range: ends([...values.keys()]) })
+      : axis(name, { showgrid: false, range: ends(values) });
+  const traces = [regions, borders(grid, xs, ys), ...points];
+  return plot(`Decision regions over ${across.name} and ${up.name}`, traces, {
     height: 460,
     xaxis: scale(across),
     yaxis: scale(up),
-    annotations: regionNames(labels, xs, ys),
+    annotations: regionNames(grid, xs, ys),
   });
+}
+
+/** A line wherever two classes meet, since many classes have to share colours. */
+function borders(grid, xs, ys) {
+  const [dx, dy] = [xs, ys].map(([first, second]) => (second - first) / 2);
+  const corners = grid.flatMap((row, y) =>
+    row.flatMap((label, x) => {
+      const [left, low] = [xs[x] - dx, ys[y] - dy];
+      const upright = x > 0 && row[x - 1] !== label ? [[left, low], [left, ys[y] + dy], GAP] : [];
+      const level = y > 0 && grid[y - 1][x] !== label ? [[left, low], [xs[x] + dx, low], GAP] : [];
+      return [...upright, ...level];
+    }),
+  );
+  const [x, y] = [0, 1].map((side) => corners.map((corner) => corner[side]));
+  return { x, y, mode: "lines", line: { color: GREY, width: 1 }, hoverinfo: "skip" };
+}
+
+/** The outer edges of evenly spaced cells. */
+function ends(middles) {
+  const half = (middles[1] - middles[0]) / 2;
+  return [middles[0] - half, middles.at(-1) + half];
 }
 
 function position({ name, values, isNamed }, row) {
   if (!isNamed) return row[name];
-  const place = values.indexOf(String(row[name]));
+  const place = values.findIndex((value) => String(value) === String(row[name]));
   return place < 0 ? null : place + 0.6 * (Math.random() - 0.5);
 }
 
-/** Each class's name, on the cell of its own that is nearest to their middle. */
-function regionNames(labels, xs, ys) {
-  const cells = labels.map((label, at) => ({ label, x: at % xs.length, y: Math.floor(at / xs.length) }));
-  return [...new Set(labels)].map((label) => {
-    const own = cells.filter((cell) => cell.label === label);
-    const [x, y] = ["x", "y"].map((side) => own.reduce((sum, cell) => sum + cell[side], 0) / own.length);
-    const distance = (cell) => Math.hypot(cell.x - x, cell.y - y);
-    const middle = own.reduce((best, cell) => (distance(cell) < distance(best) ? cell : best));
-    return { text: shortened(label), x: xs[middle.x], y: ys[middle.y], showarrow: false, bgcolor: "#ffffffcc" };
+/** Each class's name, on the cell of its own that is farthest from any other class or an edge. */
+function regionNames(grid, xs, ys) {
+  function room(label, x, y) {
+    let reach = 1;
+    while (AROUND.every(([dx, dy]) => grid[y + reach * dy]?.[x + reach * dx] === label)) reach++;
+    return reach;
+  }
+
+  const cells = grid.flatMap((row, y) => row.map((label, x) => ({ label, x, y, room: room(label, x, y) })));
+  return [...Map.groupBy(cells, (cell) => cell.label)].map(([label, own]) => {
+    const most = Math.max(...own.map((cell) => cell.room));
+    const roomiest = own.filter((cell) => cell.room === most);
+    const { x, y } = roomiest[Math.floor(roomiest.length / 2)];
+    return { text: shortened(label), x: xs[x], y: ys[y], showarrow: false, bgcolor: "#ffffffcc" };
   });
 }

@@ -20,7 +20,9 @@ function overall({ test, train, baseline }) {
     Object.keys(train).length && figure("Training", (name) => score(train[name]?.value)),
     figure("Baseline", (name) => score(baseline[name]?.value)),
   ];
-  return table("All metrics", columns, Object.keys(test));
+  const isAveraged = Object.values(test).some((one) => one.basis === "folds");
+  const note = "Means over folds can differ a little from the matrix and curves, which pool all rows.";
+  return [table("All metrics", columns, Object.keys(test)), isAveraged && hint(note)];
 }
 
 function bootstrap(estimates) {
@@ -51,5 +53,5 @@ function foldsCard(folds, metric) {
   const xaxis = axis("Fold", { dtick: folds.length > 15 ? undefined : 1, showgrid: false });
   const title = "Training against test";
   const drawn = plot(title, traces, { xaxis, yaxis: axis(words(metric)), height: 280 });
-  return card(title, drawn, hint("A wide gap is overfitting. A wide spread is too few rows."));
+  return card(title, drawn, hint("A wide gap suggests overfitting, and a wide spread too few rows."));
 }

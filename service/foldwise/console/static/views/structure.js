@@ -7,13 +7,13 @@ import { figure, table, text } from "./table.js";
 import { tree, verdict } from "./tree.js";
 
 export function structureCards(structure, isCut) {
-  const { kind, nodes, rules, importances, machines, directions, features } = structure;
+  const { kind, classes, nodes, rules, importances, machines, directions, features } = structure;
   const title = nodes ? "Tree" : rules ? "Rules" : "Inside the model";
   const linear = structure.coefficients ? structure : structure.linear;
   const parts = [
     outline(structure),
-    nodes && tree(nodes),
-    rules && rulesTable(rules),
+    nodes && tree(nodes, classes),
+    rules && rulesTable(rules, classes),
     linear && coefficients(linear),
     structure.weights?.[0]?.values && weights(structure),
     machines && machinesTable(machines),
@@ -40,11 +40,13 @@ function byClass({ classes }, title, values, format) {
   return bars("Class", title, classes.map((label, place) => [label, values[place]]), format);
 }
 
-export function rulesTable(rules) {
+export function rulesTable(rules, classes) {
+  // Each is set apart, since a condition may have an OR of its own.
+  const condition = ({ text }, place) => [place > 0 && " and ", h("span.condition", text)];
   const columns = [
     figure("#", (rule, place) => (rule.index ?? place) + 1),
-    text("If", (rule) => conjunction(rule.conditions)),
-    text("Then", verdict),
+    text("If", ({ conditions }) => (conditions.length ? conditions.map(condition) : "otherwise")),
+    text("Then", (rule) => verdict(rule, classes)),
   ];
   return table("Rules", columns, rules, 15);
 }

@@ -23,8 +23,9 @@ export function sweepCards({ candidates, names, name }, metric) {
     x === y ? curves(scored, along(x), metric) : heatMap(scored, along(x), along(y), metric, name);
   const note = "Each point is the best over the other params. Pick one param twice for its curve.";
   const drawn = names.length > 1 ? [overTwo(names, draw), hint(note)] : names.length && draw(0, 0);
+  const title = names.includes("train_fraction") ? "Learning curve" : "Scores over the grid";
   return [
-    pair(drawn ? card("Scores over the grid", drawn) : null, rocCard(scored, name)),
+    pair(drawn ? card(title, drawn) : null, rocCard(scored, name)),
     card("Ranking", ranking(candidates, metric, name)),
   ];
 }
@@ -41,15 +42,17 @@ const having = (ranked, { name }, value) =>
 
 function curves(ranked, param, metric) {
   const best = param.values.map((value) => having(ranked, param, value)[0]);
+  // A grid's values often grow by factors, and are spaced evenly. Shares of the rows do not.
+  const x = param.name === "train_fraction" ? param.values.map(Number) : undefined;
   const series = (side, name, place) => {
     const y = best.map((one) => one?.[side][metric]?.value);
     const hovertext = y.map((value, at) => `${param.name} = ${param.values[at]}: ${score(value)}`);
-    return { name, y, hovertext, mode: "lines+markers", marker: marker(place, 8) };
+    return { name, x, y, hovertext, mode: "lines+markers", marker: marker(place, 8) };
   };
   const error_y = errorBars(best.map((one) => one?.test[metric]), BLUE);
   const traces = [{ ...series("test", "Test", 0), error_y }, series("train", "Training", 1)];
-  const layout = { xaxis: namedAxis(param.name, param.values), yaxis: axis(words(metric)) };
-  return plot(`${words(metric)} by ${param.name}`, traces, layout);
+  const xaxis = x ? axis("Share of rows trained on") : namedAxis(param.name, param.values);
+  return plot(`${words(metric)} by ${param.name}`, traces, { xaxis, yaxis: axis(words(metric)) });
 }
 
 function heatMap(ranked, across, up, metric, name) {
@@ -85,5 +88,5 @@ function rocCard(candidates, name) {
   };
   const title = "Candidates in ROC space";
   const [xaxis, yaxis] = [axis("False positive rate"), axis("True positive rate")];
-  return card(title, plot(title, [trace], { xaxis, yaxis, shapes: [guide([0, 0], [1, 1])] }));
+  return card(title, plot(title, [trace], { xaxis, yaxis, height: 400, shapes: [guide([0, 0], [1, 1])] }));
 }
