@@ -15,6 +15,7 @@ from foldwise.operations.sources import open_sources
 from foldwise.store import blobs, queue
 from foldwise.store.queue import Lease
 from foldwise.store.records import Record
+from foldwise.worker import machine
 from foldwise.worker.child import WAITING, Task, Update
 from foldwise.worker.children import WATCH_SECONDS, Child, Children
 from foldwise.worker.failures import past_memory, past_time
@@ -68,15 +69,16 @@ class Attempt:
                 detail=f"A model was deleted while the job waited. {error.detail}",
             )
         task = Task(request, sources, self._service.settings.dask_scheduler)
-        child = children.take()
+        allowed_mb = machine.allowed_mb(request.memory_limit_mb, self._max_memory_mb)
+        child = children.take(allowed_mb)
         result = None
         try:
-            result = self._watch(child, task)
+            result = self._watch(child, task, allowed_mb)
         finally:
             children.give_back(child) if isinstance(result, Outcome) else child.kill()
         return result
 
-    def _watch(self, child: Child, task: Task) -> Outcome | JobError | None:
+    def _watch(self, child: Child, task: Task, allowed_mb: int) -> Outcome | JobError | None:
         """The child's answer, or the limit that it broke, or None if interrupted."""
         child.pipe.send(task)
         seconds, now = 0.0, time.monotonic()
@@ -94,20 +96,15 @@ class Attempt:
                     )
                 latest, reason = message, message.reason
             before, now = now, time.monotonic()
-            seconds += (
-                0 if is_waiting else now - before
-            )  # An absent cluster is not the job's fault.
-            if broken := self._broken_limit(task.request, seconds, child.memory_mb):
+            if not is_waiting:  # An absent cluster is not the job's fault.
+                seconds += now - before
+            too_long = past_time(seconds, task.request.time_limit_seconds)
+            if broken := too_long or past_memory(child.memory_mb, allowed_mb):
                 return broken
             if latest and latest != reported and now - reported_at > REPORT_SECONDS:
                 self._report(latest)
                 reported, reported_at = latest, now
         return None
-
-    def _broken_limit(self, request: JobRequest, seconds: float, used_mb: float) -> JobError | None:
-        return past_time(seconds, request.time_limit_seconds) or past_memory(
-            used_mb, request.memory_limit_mb, self._max_memory_mb
-        )
 
     def _report(self, update: Update) -> None:
         done = min(update.done, self._record.total)  # A lost Dask worker's steps are done again.

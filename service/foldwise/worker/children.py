@@ -13,6 +13,9 @@ WATCH_SECONDS = 0.05
 BLOATED_MB = 1024
 """A child that keeps this much after a job is replaced, to give the memory back."""
 
+CROWDED_SHARE = 0.75
+"""So is one that keeps this much of the next job's limit, against which it would count."""
+
 
 class Child:
     """One process, and the pipe to it."""
@@ -24,6 +27,8 @@ class Child:
         self._process.start()
         theirs.close()
         self._usage = psutil.Process(self._process.pid)
+        self.kept_mb = 0.0
+        """What it still held after its last job, if it has had one."""
 
     @property
     def is_alive(self) -> bool:
@@ -54,19 +59,21 @@ class Children:
         self._lock = threading.Lock()
         self._idle = [Child(n_threads), Child(n_threads)]
 
-    def take(self) -> Child:
-        """The one used last, which has the most compiled code loaded."""
+    def take(self, allowed_mb: int) -> Child:
+        """The one used last, which has the most compiled code loaded, if it leaves the job room."""
         with self._lock:
-            for dead in [idle for idle in self._idle if not idle.is_alive]:
-                self._idle.remove(dead)
-                dead.kill()
+            for idle in self._idle.copy():
+                if not idle.is_alive or idle.kept_mb > CROWDED_SHARE * allowed_mb:
+                    self._idle.remove(idle)
+                    idle.kill()
             while len(self._idle) < 2:
                 self._idle.insert(0, Child(self._n_threads))
             return self._idle.pop()
 
     def give_back(self, used: Child) -> None:
         """Keep a child that has finished its job."""
-        if used.memory_mb > BLOATED_MB:
+        used.kept_mb = used.memory_mb
+        if used.kept_mb > BLOATED_MB:
             used.kill()
             return
         with self._lock:

@@ -45,11 +45,7 @@ def past_time(seconds: float, limit: float | None) -> JobError | None:
     )
 
 
-def past_memory(
-    used_mb: float, asked_mb: int | None, most_mb: int, at: str = ""
-) -> JobError | None:
-    """A job may lower its machine's limit, and cannot raise it."""
-    allowed_mb = min(asked_mb or most_mb, most_mb)
+def past_memory(used_mb: float, allowed_mb: int, at: str = "") -> JobError | None:
     if used_mb <= allowed_mb:
         return None
     return JobError(

@@ -23,3 +23,8 @@ def job_memory_mb(settings: Settings, total: int | None = None) -> int:
         with suppress(OSError, ValueError):  # No such file, or "max".
             total = min(total, int(Path(path).read_text()))
     return settings.max_job_memory_mb or int(MEMORY_SHARE * total / settings.job_slots / 2**20)
+
+
+def allowed_mb(asked_mb: int | None, most_mb: int) -> int:
+    """A job may lower its machine's limit, and cannot raise it."""
+    return min(asked_mb or most_mb, most_mb)

@@ -9,6 +9,7 @@ from queue import Empty, SimpleQueue
 from foldwise.worker.child import TRAINING, Update
 from foldwise.worker.children import WATCH_SECONDS, Children
 from foldwise.worker.failures import past_memory
+from foldwise.worker.machine import allowed_mb
 from foldwise.worker.remote.messages import PULSE_SECONDS, Answer, Batch, Lost, Pulse, Visit
 from foldwise.worker.remote.station import Station
 
@@ -20,9 +21,10 @@ class Host:
     """Dask's threads bring it batches. A thread of its own listens to the child."""
 
     def __init__(self, station: Station, children: Children, first: Batch, most_mb: int) -> None:
-        self._station, self._children, self._child = station, children, children.take()
+        self._station, self._children = station, children
+        self._allowed_mb = allowed_mb(first.memory_limit_mb, most_mb)
+        self._child = children.take(self._allowed_mb)
         self._job, self._name = first.job, uuid.uuid4().hex
-        self._limits = first.memory_limit_mb, most_mb
         self.visit_key = first.visit_key
         self._sending = threading.Lock()
         self._has_rows = False
@@ -95,7 +97,8 @@ class Host:
                 else:
                     self._waiting[message[0]].put(message[1])
             at = f" on the Dask worker at {self._station.address}"
-            if self._waiting and (error := past_memory(self._child.memory_mb, *self._limits, at)):
+            error = past_memory(self._child.memory_mb, self._allowed_mb, at)
+            if self._waiting and error:
                 self._stop(error)
             silence = time.monotonic() - told_at
             is_due = self._waiting and silence > PULSE_SECONDS
