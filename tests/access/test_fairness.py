@@ -18,6 +18,10 @@ from foldwise.store import queue
 from foldwise.store.opening import open_beside, open_database
 from tests.store.test_queue import add, claim, do
 
+REQUEST = read_request(
+    {"dataset_id": "ds_example", "target": "species", "learner": {"name": "majority"}}
+)
+
 
 @pytest.fixture
 def database(new_database):
@@ -67,12 +71,23 @@ def test_a_workspace_that_fills_the_queue_leaves_room_for_another(new_database):
         for workspace in "ab":
             keys.create(database, "ci", workspace, "write")
         add(database, *"uvwxy", workspace="a")
-    request = read_request(
-        {"dataset_id": "ds_example", "target": "species", "learner": {"name": "majority"}}
-    )
     with open_service(Settings(database_url=url, max_queued_jobs=8)) as service:
         for workspace, n_places in (("a", 1), ("b", 2)):
             for _ in range(n_places):
-                jobs.submit(service.within(workspace), request)
+                jobs.submit(service.within(workspace), REQUEST)
             with pytest.raises(Busy, match="FOLDWISE_MAX_QUEUED_JOBS"):
-                jobs.submit(service.within(workspace), request)
+                jobs.submit(service.within(workspace), REQUEST)
+
+
+def test_racing_submissions_do_not_overfill_the_queue(new_database, monkeypatch):
+    def count_slowly(connection, count=queue.count_queued):
+        queued = count(connection)
+        time.sleep(0.05)
+        return queued
+
+    monkeypatch.setattr(queue, "count_queued", count_slowly)
+    with open_service(Settings(database_url=new_database(), max_queued_jobs=3)) as service:
+        jobs.submit(service.within("a"), REQUEST)
+        with ThreadPoolExecutor(6) as pool:
+            calls = [pool.submit(jobs.submit, service.within("a"), REQUEST) for _ in range(6)]
+    assert Counter(type(call.exception()) for call in calls) == {type(None): 2, Busy: 4}
