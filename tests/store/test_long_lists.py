@@ -51,4 +51,5 @@ def costs(service, prefix, n_more):
 def test_a_page_and_a_claim_cost_no_more_with_a_hundred_times_the_jobs(tmp_path):
     with open_service(Settings(database_url=f"sqlite:///{tmp_path / 'db'}")) as service:
         few, many = costs(service, "a", 10), costs(service, "b", 1000)
-    assert {name: cost for name, cost in many.items() if not 0 < cost < 2 * few[name]} == {}
+    # A walk would take several steps for each of 1,000 jobs. A look-up varies by some tens.
+    assert {name: cost for name, cost in many.items() if not 0 < cost < few[name] + 200} == {}
