@@ -46,8 +46,8 @@ def test_every_reference_resolves_and_every_answer_is_typed():
                 assert all(body["schema"] for body in response["content"].values()), path
 
 
-def test_every_example_works_as_it_stands(processes):
-    client = processes.serve().client
+def test_every_example_works_as_it_stands(on_sqlite):
+    client = on_sqlite.serve().client
     assert "POST /v1/jobs" in refusal(client.get("/v1/models/mod_example"), 404, "model_not_found")
     found = operations(get(client, "/openapi.json"))
     # The description says to run the job first. Deleting would take it away from the others.
@@ -67,7 +67,10 @@ def test_every_example_works_as_it_stands(processes):
         assert bool(bodies) == ("requestBody" in operation), path
         for body in bodies or [{}]:
             response = client.request(method, path.format(**ids), params=query, **body)
-            assert response.is_success, f"{method} {path}: {response.text}"
+            if path.endswith("/webhook"):  # No example may make the service call another host.
+                refusal(response, 404, "webhook_not_found")
+            else:
+                assert response.is_success, f"{method} {path}: {response.text}"
             if (method, path) == ("post", "/v1/jobs"):
                 assert ended(client, answer(response, 202))["status"] == "succeeded"
 

@@ -86,6 +86,8 @@ def test_no_field_value_breaks_a_submission_or_its_job(client, dataset):
             check_submission(client, text)
 
 
+# Params reach the database only within a JSON text, so the other would show nothing more.
+@pytest.mark.parametrize("new_database", ["sqlite"], indirect=True)
 def test_no_param_value_breaks_a_submission_or_its_job(client, dataset):
     base = {"dataset_id": dataset["id"], "target": "y", "evaluation": {"method": "none"}}
     for learner in get(client, "/v1/learners")["items"]:
