@@ -14,7 +14,7 @@ def _forests(client, repeats, **fields):
 
 
 def lengthy(client):
-    return _forests(client, 5)
+    return _forests(client, 3)
 
 
 def endless(client, **fields):

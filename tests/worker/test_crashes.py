@@ -9,6 +9,7 @@ import pytest
 
 from tests.calls import (
     all_items,
+    cancel,
     current,
     ended,
     predictions,
@@ -19,12 +20,26 @@ from tests.calls import (
     under_way,
     upload,
 )
-from tests.servers import eventually, is_gone
+from tests.servers import Processes, eventually, is_gone
 from tests.stored import count
 from tests.tables import mixed_table
 from tests.worker.loads import ONE_AT_A_TIME, endless, lengthy
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+
+
+@pytest.fixture(scope="module")
+def api(postgres, tmp_path_factory):
+    """One with no worker. A test that uses it leaves no job unfinished."""
+    with Processes(tmp_path_factory.mktemp("api"), postgres.new_database()) as processes:
+        yield processes.database_url, processes.serve("--no-worker").client
+
+
+@pytest.fixture
+def fleet(api, tmp_path):
+    """For a test's own workers, beside `api`."""
+    with Processes(tmp_path, api[0]) as processes:
+        yield processes, api[1]
 
 
 def check_finished_once(processes, client, job, attempt):
@@ -65,11 +80,12 @@ def test_a_killed_service_finishes_its_job_once_and_keeps_what_it_had(processes)
     assert everything(client) == before
 
 
-def test_a_job_whose_child_is_killed_runs_again(processes):
-    server = processes.serve(**ONE_AT_A_TIME)
-    job = under_way(server.client, lengthy(server.client))
-    kill_children(server)
-    check_finished_once(processes, server.client, job, attempt=2)
+def test_a_job_whose_child_is_killed_runs_again(fleet):
+    processes, client = fleet
+    worker = processes.worker(**ONE_AT_A_TIME)
+    job = under_way(client, lengthy(client))
+    kill_children(worker)
+    check_finished_once(processes, client, job, attempt=2)
 
 
 def test_a_job_that_keeps_losing_its_child_fails_and_the_worker_goes_on(on_sqlite):
@@ -88,33 +104,33 @@ def test_a_job_that_keeps_losing_its_child_fails_and_the_worker_goes_on(on_sqlit
     assert train(client, "ds_example", "species", "majority")["attempt"] == 1
 
 
-def test_another_worker_finishes_the_job_of_a_killed_one(on_postgresql):
-    client = on_postgresql.serve("--no-worker").client
-    first = on_postgresql.worker(lease_seconds=3, **ONE_AT_A_TIME)
+def test_another_worker_finishes_the_job_of_a_killed_one(fleet):
+    processes, client = fleet
+    first = processes.worker(lease_seconds=3, **ONE_AT_A_TIME)
     job = under_way(client, lengthy(client))
     first.kill()
-    on_postgresql.worker(lease_seconds=3)
-    check_finished_once(on_postgresql, client, job, attempt=2)
+    processes.worker(lease_seconds=3)
+    check_finished_once(processes, client, job, attempt=2)
 
 
-def test_a_worker_that_wakes_after_its_lease_changes_nothing_and_works_on(on_postgresql):
-    client = on_postgresql.serve("--no-worker").client
-    frozen = on_postgresql.worker(lease_seconds=3, **ONE_AT_A_TIME)
+def test_a_worker_that_wakes_after_its_lease_changes_nothing_and_works_on(fleet):
+    processes, client = fleet
+    frozen = processes.worker(lease_seconds=3, **ONE_AT_A_TIME)
     job = under_way(client, lengthy(client))
     frozen.send_signal(signal.SIGSTOP)
-    other = on_postgresql.worker(lease_seconds=3)
+    other = processes.worker(lease_seconds=3)
     job = ended(client, job)
     other.close()
     frozen.send_signal(signal.SIGCONT)
     # Its one slot is free only once it has dealt with the job that it lost.
     train(client, "ds_example", "species", "majority")
     assert current(client, job) == job
-    check_finished_once(on_postgresql, client, job, attempt=2)
+    check_finished_once(processes, client, job, attempt=2)
 
 
 @pytest.mark.parametrize("stop", [signal.SIGTERM, signal.SIGINT], ids=["SIGTERM", "SIGINT"])
-def test_a_stopped_service_hands_its_job_back(processes, stop):
-    server = processes.serve(**ONE_AT_A_TIME)
+def test_a_stopped_service_hands_its_job_back(on_sqlite, stop):
+    server = on_sqlite.serve(**ONE_AT_A_TIME)
     job = under_way(server.client, endless(server.client))
     children = server.descendants
     server.send_signal(stop)
@@ -122,14 +138,15 @@ def test_a_stopped_service_hands_its_job_back(processes, stop):
     eventually(lambda: all(map(is_gone, children)), "the children to end")
     assert "Traceback" not in server.log
     handed_back = f"jobs WHERE id = '{job['id']}' AND status = 'queued' AND lost_leases = 0"
-    assert count(processes.database_url, handed_back) == 1
+    assert count(on_sqlite.database_url, handed_back) == 1
 
 
-def test_a_stopped_worker_hands_its_job_to_another_without_waiting_for_the_lease(on_postgresql):
-    client = on_postgresql.serve("--no-worker").client
-    first = on_postgresql.worker(lease_seconds=86_400, **ONE_AT_A_TIME)
+def test_a_stopped_worker_hands_its_job_to_another_without_waiting_for_the_lease(fleet):
+    processes, client = fleet
+    first = processes.worker(lease_seconds=86_400, **ONE_AT_A_TIME)
     job = under_way(client, endless(client))
-    on_postgresql.worker(**ONE_AT_A_TIME)
+    processes.worker(**ONE_AT_A_TIME)
     first.send_signal(signal.SIGTERM)
     assert first.exit_code() == 0
     assert under_way(client, job, attempt=2)["status"] == "running"
+    cancel(client, job)
