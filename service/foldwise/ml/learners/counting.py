@@ -33,4 +33,7 @@ def new_tally(n_levels: int, n_classes: int) -> Tally:
         seen_words=np.zeros(n_levels // 4096 + 1, np.uint64),
         levels=np.empty(n_levels + 1, np.uint32),
         keys=np.empty(n_levels),
+        unsorted=np.empty(n_levels, np.uint32),
+        unsorted_keys=np.empty(n_levels),
+        bucket_ends=np.empty(n_levels + 1, np.uint32),
     )

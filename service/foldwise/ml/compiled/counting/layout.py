@@ -23,3 +23,6 @@ class Tally(NamedTuple):
     seen_words: NDArray[np.uint64]  # A bit per word of `seen`. Zero between features.
     levels: NDArray[np.uint32]  # Those present in the node.
     keys: NDArray[np.float64]  # To sort `levels` by.
+    unsorted: NDArray[np.uint32]  # Those levels in their own order,
+    unsorted_keys: NDArray[np.float64]  # and their keys.
+    bucket_ends: NDArray[np.uint32]

@@ -11,10 +11,17 @@ from numpy.typing import NDArray
 
 from foldwise.ml.compiled.counting.layout import Tally
 from foldwise.ml.compiled.counting.tally import cell
-from foldwise.ml.compiled.jit import lowest_bit, step
-from foldwise.ml.compiled.trees.impurity import GAIN_RATIO, NO_SPLIT, less_luck, split_gain
+from foldwise.ml.compiled.jit import lowest_bit, pasted, step
+from foldwise.ml.compiled.trees.impurity import (
+    GAIN_RATIO,
+    NO_SPLIT,
+    less_luck,
+    measure_set,
+    split_gain,
+)
 from foldwise.ml.compiled.trees.layout import MULTIWAY_SPLIT, ONE_VS_REST_SPLIT, Growth, Node
 from foldwise.ml.compiled.trees.multiway_split import multiway_gain
+from foldwise.ml.compiled.trees.ordering import sort_by_buckets
 from foldwise.ml.compiled.trees.threshold_split import best_prefix, empty_left, move_left
 
 FEW_LEVELS = 8
@@ -22,41 +29,53 @@ FEW_LEVELS = 8
 
 CLASSES_TRIED = 4
 
+ROUNDING = 1e-6
+"""For each row, far more than a gain can be out by."""
+
 
 @step
-def best_categories(n_present: int, node: Node, growth: Growth, tally: Tally) -> tuple[float, int]:
-    """Search the splits that `growth` allows."""
+def best_categories(
+    n_present: int, to_beat: float, node: Node, growth: Growth, tally: Tally
+) -> tuple[float, int]:
+    """Search the splits that `growth` allows. A gain of `to_beat` or less may come as none."""
     if growth.categorical_split == MULTIWAY_SPLIT:
         gain, end = multiway_gain(n_present, node, growth, tally)
-    elif growth.categorical_split == ONE_VS_REST_SPLIT or n_present <= 3:
+        return _fair(gain, n_present, node), end
+    if growth.categorical_split == ONE_VS_REST_SPLIT or n_present <= 3:
         return _best_single(n_present, node, growth, tally)
-    elif n_present <= FEW_LEVELS and not _is_sortable(node, growth):
+    if n_present <= FEW_LEVELS and not _is_sortable(node, growth):
         return _best_subset(n_present, node, growth, tally)
-    else:
-        gain, end = _best_by_share(n_present, node, growth, tally)
     if n_present > FEW_LEVELS:
-        gain = less_luck(gain, n_present - FEW_LEVELS, node.n_members - FEW_LEVELS, node)
-    return gain, end
+        ceiling = _ceiling(n_present, node, growth, tally) + ROUNDING * node.size
+        if _fair(ceiling, n_present, node) <= to_beat:
+            return NO_SPLIT, 0
+    return _best_by_share(n_present, to_beat, node, growth, tally)
+
+
+@step
+def _fair(gain: float, n_present: int, node: Node) -> float:
+    if n_present <= FEW_LEVELS:
+        return gain
+    return less_luck(gain, n_present - FEW_LEVELS, node.n_members - FEW_LEVELS, node)
+
+
+@pasted
+def _ceiling(n_present: int, node: Node, growth: Growth, tally: Tally) -> float:
+    """No two sides are purer than the levels are apart. A ratio has no such bound."""
+    if growth.criterion == GAIN_RATIO:
+        return np.inf
+    purity = 0.0
+    for index in range(n_present):
+        empty_left(node, tally)
+        size = move_left(tally.levels[index], 1, node, tally)
+        purity += measure_set(tally.left, node.n_slots, size, growth, tally)[0]
+    return purity - node.purity
 
 
 @step
 def _is_sortable(node: Node, growth: Growth) -> bool:
     """Whether the best subset is sure to be a prefix by class share (Breiman et al.)."""
     return node.n_slots == 2 and growth.min_leaf == 1 and growth.criterion != GAIN_RATIO
-
-
-@step
-def sort_levels(levels: NDArray[np.uint32], keys: NDArray[np.float64], length: int) -> None:
-    """Shell sort of the first `length` levels by their keys, then by level."""
-    gap = length
-    while gap > 1:
-        gap = gap // 3 + 1 if gap > 12 else 1
-        for end in range(gap, length):
-            level, key, at = levels[end], keys[end], end
-            while at >= gap and (keys[at - gap], levels[at - gap]) > (key, level):
-                levels[at], keys[at] = levels[at - gap], keys[at - gap]
-                at -= gap
-            levels[at], keys[at] = level, key
 
 
 @step
@@ -93,7 +112,11 @@ def _best_subset(n_present: int, node: Node, growth: Growth, tally: Tally) -> tu
 
 
 @step
-def _best_by_share(n_present: int, node: Node, growth: Growth, tally: Tally) -> tuple[float, int]:
+def _best_by_share(
+    n_present: int, to_beat: float, node: Node, growth: Growth, tally: Tally
+) -> tuple[float, int]:
+    for index in range(n_present):
+        tally.unsorted[index] = tally.levels[index]
     # With more than two classes, the commonest each get a turn.
     n_turns = 1 if node.n_slots == 2 else min(node.n_slots, CLASSES_TRIED)
     best_gain, best_end, best_slot = NO_SPLIT, 0, 0
@@ -104,6 +127,9 @@ def _best_by_share(n_present: int, node: Node, growth: Growth, tally: Tally) -> 
         gain, end = best_prefix(0, n_present, n_present, node, growth, tally)
         if gain > best_gain:
             best_gain, best_end, best_slot = gain, end, slot
+    best_gain = _fair(best_gain, n_present, node)
+    if best_gain <= to_beat:
+        return NO_SPLIT, 0
     if best_slot != slot:
         _order_by_share(best_slot, n_present, node, growth, tally)
     return best_gain, best_end
@@ -123,12 +149,14 @@ def next_commonest(previous: int, node: Node, growth: Growth, tally: Tally) -> i
 
 @step
 def _order_by_share(slot: int, n_present: int, node: Node, growth: Growth, tally: Tally) -> None:
+    highest = 0.0
     for index in range(n_present):
-        level, size = tally.levels[index], 0.0
+        level, size = tally.unsorted[index], 0.0
         for other in range(node.n_slots):
             size += _weigh(tally.cells[cell(level, other, node.n_slots)], other, growth, tally)
-        tally.keys[index] = tally.cells[cell(level, slot, node.n_slots)] / size
-    sort_levels(tally.levels, tally.keys, n_present)
+        share = tally.cells[cell(level, slot, node.n_slots)] / size
+        tally.unsorted_keys[index], highest = share, max(highest, share)
+    sort_by_buckets(n_present, highest, tally)
 
 
 @step

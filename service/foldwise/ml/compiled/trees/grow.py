@@ -57,7 +57,7 @@ def grow_tree(
         n_slots, size = count_classes(members, tally)
         record.size, record.start = size, n_counts
 
-        split = Split(NO_SPLIT, 0, 0, 0, 0)
+        split = Split(NO_SPLIT, 0, 0, 0, 0, 0)
         n_summed = 0
         if n_slots > 1 and depth < growth.max_depth and size >= 2 * growth.min_leaf:
             node = measure_node(n_slots, size, len(members), growth, tally)

@@ -13,7 +13,7 @@ from foldwise.ml.compiled.trees.category_split import best_categories
 from foldwise.ml.compiled.trees.impurity import NO_SPLIT, less_luck
 from foldwise.ml.compiled.trees.layout import Growth, Node, Oblique, Search
 from foldwise.ml.compiled.trees.oblique_split import project
-from foldwise.ml.compiled.trees.threshold_split import best_prefix
+from foldwise.ml.compiled.trees.threshold_split import best_prefix, move_left
 
 
 class Split(NamedTuple):
@@ -29,6 +29,7 @@ class Split(NamedTuple):
     low: int
     high: int
     missing_branch: int
+    first_size: int  # Of a categorical split's first side.
 
 
 @step
@@ -44,7 +45,7 @@ def best_split(
 ) -> tuple[Split, int]:
     """Returns the split, the first found on a tie, and the new height of `search.constant`."""
     n_features = len(search.features)
-    best = Split(NO_SPLIT, 0, 0, 0, 0)
+    best = Split(NO_SPLIT, 0, 0, 0, 0, 0)
     n_drawn = 0
     # Like scikit-learn, draw past `max_features` only while there is no split at all.
     while n_drawn < n_features and (n_drawn < growth.max_features or best.gain == NO_SPLIT):
@@ -78,7 +79,7 @@ def best_oblique(
         return best, 0
     ranks, n_levels = oblique.ranked.ranks[0], oblique.ranked.level_start[1]
     n_present = count_levels(members, ranks, n_levels, node.n_slots, tally)
-    found = _improve_by_threshold(Split(NO_SPLIT, 0, 0, 0, 0), 0, n_present, node, growth, tally)
+    found = _improve_by_threshold(Split(NO_SPLIT, 0, 0, 0, 0, 0), 0, n_present, node, growth, tally)
     clear_levels(n_present, node.n_slots, tally)
     is_better = less_luck(found.gain, n_terms - 1, node.n_members, node) > best.gain
     return (found, n_terms) if is_better else (best, 0)
@@ -98,9 +99,12 @@ def _try_feature(
     n_levels = ranked.level_start[feature + 1] - ranked.level_start[feature]
     n_present = count_levels(members, ranked.ranks[feature], n_levels, node.n_slots, tally)
     if n_present > 1 and ranked.is_categorical[feature]:
-        gain, end = best_categories(n_present, node, growth, tally)
+        gain, end = best_categories(n_present, best.gain, node, growth, tally)
         if gain > best.gain:
-            best = Split(gain, feature, end, n_present, 0)
+            size = 0
+            for index in range(end):
+                size += move_left(tally.levels[index], 1, node, tally)
+            best = Split(gain, feature, end, n_present, 0, size)
             for index in range(n_present):
                 search.best_levels[index] = tally.levels[index]
     elif n_present > 1:
@@ -120,7 +124,7 @@ def _improve_by_threshold(
         if gain > best.gain:
             low: Any = np.int64(tally.levels[end - 1])
             high: Any = np.int64(tally.levels[end])
-            best = Split(gain, feature, low, high, first if has_missing else -1)
+            best = Split(gain, feature, low, high, first if has_missing else -1, 0)
     return best
 
 

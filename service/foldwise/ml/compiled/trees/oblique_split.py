@@ -9,8 +9,9 @@ from foldwise.ml.compiled.counting.layout import Tally
 from foldwise.ml.compiled.jit import step
 from foldwise.ml.compiled.layout import MISSING_LEVEL, Floats, Records
 from foldwise.ml.compiled.terms import weighted_sum
-from foldwise.ml.compiled.trees.category_split import next_commonest, sort_levels
+from foldwise.ml.compiled.trees.category_split import next_commonest
 from foldwise.ml.compiled.trees.layout import Growth, Node, Oblique
+from foldwise.ml.compiled.trees.ordering import sort_levels
 
 ROWS_PER_TERM = 5
 RIDGE = 1e-3

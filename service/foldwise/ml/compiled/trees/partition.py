@@ -9,9 +9,9 @@ from foldwise.ml.compiled.counting.layout import Tally
 from foldwise.ml.compiled.jit import step
 from foldwise.ml.compiled.layout import MISSING_LEVEL, Ranked, Records
 from foldwise.ml.compiled.midpoint import midpoint
-from foldwise.ml.compiled.trees.category_split import sort_levels
 from foldwise.ml.compiled.trees.layout import LISTED, MASK, MASK_BITS, THRESHOLD, Search
 from foldwise.ml.compiled.trees.node_split import Split
+from foldwise.ml.compiled.trees.ordering import sort_levels
 
 BLOCK = 64
 """Members are tested a word of bits at a time and then moved, so that no test waits on a move."""
@@ -57,14 +57,9 @@ def split_categories(
     ranks = ranked.ranks[split.feature]
     # The lighter side is named, so that a category which the node never saw joins the heavier.
     named = search.best_levels[: split.low]
-    _set_branch(named, 1, search)
-    named_size = 0
-    for index in range(len(members)):
-        named_size += members[index].weight * np.int64(search.branch_of[ranks[members[index].row]])
-    if 2 * named_size > record.size:
-        _set_branch(named, 0, search)
+    if 2 * split.first_size > record.size:
         named = search.best_levels[split.low : split.high]
-        _set_branch(named, 1, search)
+    _set_branch(named, 1, search)
 
     n_others = 0
     for first in range(0, len(members), BLOCK):
