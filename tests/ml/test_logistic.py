@@ -1,6 +1,7 @@
 """Logistic regression, against scikit-learn."""
 
 from dataclasses import replace
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
@@ -12,7 +13,9 @@ from sklearn.linear_model import LogisticRegression
 from foldwise.errors import InvalidInput
 from foldwise.ml.learners import LEARNERS
 from foldwise.ml.learners.base import Shape
-from foldwise.ml.learners.logistic import loss, preconditioner
+from foldwise.ml.learners.logistic import blocks, preconditioner
+from foldwise.ml.learners.logistic.low_rank import LowRank
+from foldwise.ml.preparation.vectors import fit_vectoriser
 from foldwise.ml.structure.text import as_text
 from tests.ml.engine import fit, sample, trained
 from tests.tables import mixed_table
@@ -62,8 +65,38 @@ def test_class_weights_and_repeated_rows_count(n_classes):
 @pytest.mark.parametrize("largest", [2**22, 600, 0], ids=["whole", "by class", "diagonal"])
 def test_every_estimate_of_the_hessian_leads_to_the_same_model(monkeypatch, largest):
     monkeypatch.setattr(preconditioner, "LARGEST", largest)
-    monkeypatch.setattr(loss, "BLOCK_CELLS", 1)
+    monkeypatch.setattr(blocks, "BLOCK_CELLS", 1)
     assert_like_scikit_learn(sample(*correlated(3, n_rows=1500), categorical=[3]))
+
+
+@pytest.mark.parametrize("n_classes", [2, 3])
+def test_columns_that_mostly_hold_one_value_give_the_same_model(n_classes):
+    values, labels = correlated(n_classes, n_rows=600)
+    random = np.random.default_rng(0)
+    is_rare = random.random((600, 200)) < 0.005 * (1 + labels[:, None])
+    rare = np.where(is_rare, random.normal(size=is_rare.shape), random.integers(3, size=200))
+    train = sample(np.column_stack([values, rare]), labels, categorical=[3])
+    points = fit_vectoriser(train, scale=True)[1]
+    ((_, block),) = blocks.in_blocks(points, n_classes)
+    assert isinstance(block, blocks.SparseBlock)
+    squares = np.column_stack([points.dense(), np.ones(600)]) ** 2
+    weights = random.normal(size=(n_classes, squares.shape[1]))
+    assert_allclose(block.squared().scores(weights), weights @ squares.T)
+    assert_like_scikit_learn(train, strength=0.1)
+
+
+@pytest.mark.parametrize(("n_classes", "l1_ratio"), [(2, 0), (3, 0), (2, 0.5)])
+def test_more_columns_than_rows_give_the_same_model_by_their_leading_rows(
+    monkeypatch, n_classes, l1_ratio
+):
+    monkeypatch.setattr(preconditioner, "PATIENCE", 2)
+    random = np.random.default_rng(0)
+    labels = random.integers(n_classes, size=60)
+    values = random.normal(labels[:, None] * 0.5, 1, (60, 5)) @ random.normal(size=(5, 200))
+    train = sample(values + random.normal(size=values.shape), labels)
+    with patch.object(LowRank, "of", wraps=LowRank.of) as built:
+        assert_like_scikit_learn(train, 0.1, l1_ratio)
+    assert built.called
 
 
 def test_lasso_drops_the_columns_of_noise():

@@ -9,14 +9,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from foldwise.ml.compiled.layout import Floats, Integers
-from foldwise.ml.linear import add_weighted_sums, linear_scores
+from foldwise.ml.learners.logistic.blocks import in_blocks
 from foldwise.ml.preparation.vectors import Vectors
 
+Mask = NDArray[np.bool_]
 Shares = NDArray[np.float32]
 """Probabilities, (scored classes, rows). NumPy's exponential is far faster in single precision."""
 
-BLOCK_CELLS = 2**17
-"""Rows are taken in blocks that stay in the processor's cache."""
 LOWEST_SCORE = -60.0
 """Odds are kept above the subnormal numbers, which are slow."""
 
@@ -29,11 +28,8 @@ class LogLoss:
         self.row_weights = np.ones(len(labels)) if row_weights is None else row_weights
         self._totals = np.bincount(labels, self.row_weights)
         n_scored = len(self._totals) if len(self._totals) > 2 else len(self._totals) - 1
-        n_numbers = points.numbers.shape[1]
-        self.shape = n_scored, n_numbers + points.n_hot + 1
-        size = max(BLOCK_CELLS // (n_scored + n_numbers + 1), 256)
-        spans = (slice(first, first + size) for first in range(0, len(labels), size))
-        self._blocks = [(rows, points.take(rows)) for rows in spans]
+        self.shape = n_scored, points.numbers.shape[1] + points.n_hot + 1
+        self._blocks = in_blocks(points, n_scored)
 
     def start(self) -> Floats:
         """The best weights that use no feature."""
@@ -46,31 +42,32 @@ class LogLoss:
         link = _logistic if len(weights) == 1 else _multinomial
         loss, gradient = 0.0, np.zeros(self.shape)
         shares = np.empty((len(weights), self.n_rows), np.float32)
-        for rows, points in self._blocks:
-            scores = linear_scores(points, weights)
+        for rows, block in self._blocks:
+            scores = block.scores(weights)
             losses, errors = link(scores, self._labels[rows], shares[:, rows])
             loss += float(losses @ self.row_weights[rows])
             errors *= self.row_weights[rows]
-            add_weighted_sums(points, errors, gradient)
+            block.add_sums(errors, gradient)
         return loss, gradient, shares
 
     def diagonal(self, shares: Shares) -> Floats:
         """Of the Hessian, in the shape of the weights."""
         sums = np.zeros(self.shape)
-        for rows, points in self._blocks:
-            add_weighted_sums(_squared(points), self._bends(shares, rows), sums)
+        for rows, block in self._blocks:
+            block.squared().add_sums(self.bends(shares, rows), sums)
         return sums
 
     def leverages(self, shares: Shares, diagonal: Floats) -> Floats:
         """Each row's parts of the entries of `diagonal`, added up."""
         inverse = 1 / diagonal
         parts = (
-            linear_scores(_squared(points), inverse) * self._bends(shares, rows)
-            for rows, points in self._blocks
+            block.squared().scores(inverse) * self.bends(shares, rows)
+            for rows, block in self._blocks
         )
         return np.concatenate([part.sum(axis=0) for part in parts])
 
-    def _bends(self, shares: Shares, rows: slice) -> Floats:
+    def bends(self, shares: Shares, rows: slice | Integers) -> Floats:
+        """(scored classes, rows): the curvature of each row's loss in its scores."""
         return shares[:, rows] * (1 - shares[:, rows]) * self.row_weights[rows]
 
 
@@ -95,7 +92,3 @@ def _multinomial(scores: Floats, labels: Integers, shares: Shares) -> tuple[NDAr
     shares[:] = scores
     scores.ravel()[actual] -= 1
     return np.log(total) - own, scores
-
-
-def _squared(points: Vectors) -> Vectors:
-    return points._replace(numbers=np.square(points.numbers))

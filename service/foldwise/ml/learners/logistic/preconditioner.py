@@ -1,12 +1,10 @@
 """An estimate of the inverse Hessian, which saves L-BFGS most of its steps."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from foldwise.ml.compiled.layout import Floats, Integers
-from foldwise.ml.learners.logistic.loss import LogLoss, Shares
-
-Mask = NDArray[np.bool_]
+from foldwise.ml.learners.logistic.loss import LogLoss, Mask, Shares
+from foldwise.ml.learners.logistic.low_rank import LowRank
 
 ROWS_PER_WEIGHT = 6
 """The Hessian is estimated from a sample of the rows that count most in it."""
@@ -19,13 +17,26 @@ FLOOR = 0.7
 """The share of the exact diagonal that is kept where the sample misses a rare category."""
 DAMPING = 0.1
 """Where the loss is steep but hardly bends, this holds a weight's step to about its inverse."""
+LEADING_ROWS, LEADING_SHARE = 256, 0.3
+"""Of a wide table, so many rows are taken whole if they hold this much of the curvature,"""
+PATIENCE = 32
+"""once the diagonal has had so many steps. A quick fit would not earn back their cost."""
 
 
 class Preconditioner:
-    """Inverts the whole Hessian, each class's block or the diagonal: the most that is worth it."""
+    """Inverts the most that is worth it of the Hessian.
+
+    That is all of it, each class's block, the diagonal and a few rows' part, or the diagonal.
+    """
 
     def __init__(
-        self, loss: LogLoss, shares: Shares, slope: Floats, stiffness: float, is_free: Mask | None
+        self,
+        loss: LogLoss,
+        shares: Shares,
+        slope: Floats,
+        stiffness: float,
+        is_free: Mask | None,
+        n_steps: int,
     ) -> None:
         """`stiffness` is what the penalty adds to the curvature of each weight."""
         diagonal = loss.diagonal(shares)
@@ -34,7 +45,7 @@ class Preconditioner:
         ridge[:, :-1] += stiffness
         self._diagonal = diagonal + ridge
         self._is_centred = len(slope) > 1 and is_free is None
-        self._inverses = None
+        self._inverses = self._low_rank = None
         if size := _block_size(loss):
             blocks = _sampled_blocks(loss, shares, self._diagonal, size)
             along = np.arange(size)
@@ -43,14 +54,18 @@ class Preconditioner:
                 blocks *= is_free.reshape(-1, size, 1) & is_free.reshape(-1, 1, size)
             blocks[:, along, along] = own + ridge.reshape(-1, size)
             self._inverses = np.linalg.inv(blocks)
+        elif n_steps >= PATIENCE and len(rows := _leading_rows(loss, shares, self._diagonal)):
+            self._low_rank = LowRank.of(loss, shares, rows, self._diagonal, is_free)
 
     @property
-    def is_diagonal(self) -> bool:
-        return self._inverses is None
+    def has_blocks(self) -> bool:
+        return self._inverses is not None
 
     def __call__(self, gradient: Floats) -> Floats:
         """The step that would undo `gradient`."""
-        if self._inverses is None:
+        if self._low_rank is not None:
+            step = self._low_rank.solve(gradient)
+        elif self._inverses is None:
             step = gradient / self._diagonal
         else:
             step = self._inverses @ gradient.reshape(len(self._inverses), -1, 1)
@@ -61,14 +76,29 @@ class Preconditioner:
 
 def _block_size(loss: LogLoss) -> int:
     """0 for the diagonal."""
-    (n_scored, width), points = loss.shape, loss.points
-    per_score = points.numbers.shape[1] + 4 * points.hot.shape[1] + 30
-    budget = max(WORTH * loss.n_rows * n_scored * per_score, ALWAYS_WORTH)
+    n_scored, width = loss.shape
+    budget = max(WORTH * n_scored * _cost_per_class(loss), ALWAYS_WORTH)
     for size in n_scored * width, width:
         n_entries = n_scored * width * size
         if n_entries <= LARGEST and n_entries * size * ROWS_PER_WEIGHT <= budget:
             return int(size)
     return 0
+
+
+def _cost_per_class(loss: LogLoss) -> int:
+    """Of a gradient, in multiplications."""
+    return int(loss.n_rows * (loss.points.numbers.shape[1] + 4 * loss.points.hot.shape[1] + 30))
+
+
+def _leading_rows(loss: LogLoss, shares: Shares, diagonal: Floats) -> Integers:
+    """Those that count most, or none if they are too dear or count too little."""
+    n_scored, width = loss.shape
+    size = min(LEADING_ROWS, loss.n_rows) * width
+    if n_scored * size > LARGEST or size > _cost_per_class(loss):
+        return np.arange(0)
+    leverages = loss.leverages(shares, diagonal)
+    rows = np.argsort(-leverages, kind="stable")[:LEADING_ROWS]
+    return rows if leverages[rows].sum() > LEADING_SHARE * leverages.sum() else rows[:0]
 
 
 def _sampled_blocks(loss: LogLoss, shares: Shares, diagonal: Floats, size: int) -> Floats:

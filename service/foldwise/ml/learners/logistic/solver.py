@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from foldwise.ml.compiled.layout import Floats
-from foldwise.ml.learners.logistic.loss import LogLoss, Shares
-from foldwise.ml.learners.logistic.preconditioner import Mask, Preconditioner
+from foldwise.ml.learners.logistic.loss import LogLoss, Mask, Shares
+from foldwise.ml.learners.logistic.preconditioner import Preconditioner
 
 TOLERANCE = 3e-7
 """It stops once a step promises less than this share of the objective,"""
@@ -53,8 +53,8 @@ def minimise(
             is_free = (point.weights != 0) | (slope != 0)
             is_free[:, -1] = True
         if iteration in FRESH_STARTS:
-            precondition = Preconditioner(loss, point.shares, slope, stiffness, is_free)
-            if not precondition.is_diagonal:  # It knows better than the steps so far.
+            precondition = Preconditioner(loss, point.shares, slope, stiffness, is_free, iteration)
+            if precondition.has_blocks:  # It knows better than the steps so far.
                 history.clear()
         direction = _direction(slope, history, precondition, is_free)
         promised = -np.vdot(slope, direction)
