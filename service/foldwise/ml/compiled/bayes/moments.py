@@ -1,13 +1,12 @@
 """The sums behind each class's Gaussians. Loops run along a row, several features at a time."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
-from foldwise.ml.compiled.jit import kernel, step
-from foldwise.ml.compiled.layout import Floats, Integers
-
-EMPTY = np.uint64(2**64 - 1)
-"""The bits of a NaN, which is never entered."""
+from foldwise.ml.compiled.jit import kernel
+from foldwise.ml.compiled.layout import MISSING_LEVEL, Floats, Integers
 
 
 @kernel
@@ -48,35 +47,19 @@ def add_powers(
 
 @kernel
 def count_distinct(
-    values: Floats, features: Integers, rows: Integers, seen: NDArray[np.uint64], counts: Integers
+    ranks: NDArray[Any], features: Integers, rows: Integers, met_in: Integers, counts: Integers
 ) -> None:
     """Lower each of `counts` to the feature's number of distinct values, if that is less.
 
-    seen: working space for a hash table, at least four times as long as any of `counts`.
+    ranks: (all features, all rows); met_in: -1 for each level that a feature can have.
     """
     for place in range(len(features)):
-        n_bits = 2
-        while 1 << n_bits < 2 * counts[place]:
-            n_bits += 1
-        for slot in range(1 << n_bits):
-            seen[slot] = EMPTY
-        n_found = 0
+        own, n_found = ranks[features[place]], 0
+        met_in[MISSING_LEVEL] = place
         for index in range(len(rows)):
-            value = values[np.uint64(rows[index]), np.uint64(features[place])]
-            if value == value:
-                n_found += _enter(np.float64(value + 0.0).view(np.uint64), n_bits, seen)
-                if n_found == counts[place]:
-                    break
+            level = own[np.uint64(rows[index])]
+            n_found += met_in[level] != place
+            met_in[level] = place
+            if n_found == counts[place]:
+                break
         counts[place] = n_found
-
-
-@step
-def _enter(key: np.uint64, n_bits: int, seen: NDArray[np.uint64]) -> bool:
-    """Whether it is new."""
-    slot = ((key ^ key >> np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)) >> np.uint64(64 - n_bits)
-    while seen[slot] != key:
-        if seen[slot] == EMPTY:
-            seen[slot] = key
-            return True
-        slot = (slot + np.uint64(1)) & np.uint64((1 << n_bits) - 1)
-    return False

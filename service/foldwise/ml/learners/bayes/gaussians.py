@@ -56,12 +56,18 @@ def fit_gaussians(
     # A class in which the column is always missing gets the Gaussian of all classes together.
     mean, std = (np.where(size[:, :-1] > 0, both[:, :-1], both[:, -1:]) for both in (mean, std))
     # Counting stops where the floor is sure to be under every class's own spread.
-    n_rows = len(train.rows)
     enough = 2 / GAP_PARTS / np.maximum(std.min(axis=1), 1e-100) + 2
-    n_distinct = np.minimum(enough, n_rows).astype(np.int64)
-    seen = np.empty(4 * n_distinct.max(initial=0), np.uint64)
-    count_distinct(train.features.values, features, train.rows, seen, n_distinct)
+    n_distinct = _count_distinct(train, features, enough)
     return features, centre, half_width, mean, np.maximum(std, least_std(2, n_distinct)[:, None])
+
+
+def _count_distinct(train: Sample, features: Integers, enough: Floats) -> Integers:
+    ranked = train.features.ranked
+    n_levels = np.diff(ranked.level_start)
+    # No more can be found than the whole job has, which ends the count of a flag at once.
+    counts: Integers = np.minimum(enough, n_levels[features] - 1).astype(np.int64)
+    count_distinct(ranked.ranks, features, train.rows, np.full(n_levels.max(), -1), counts)
+    return counts
 
 
 def least_std(width: float | Floats, n_distinct: Integers) -> Floats:
