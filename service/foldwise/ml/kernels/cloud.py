@@ -37,6 +37,10 @@ class Cloud:
     def priors(self) -> Floats:
         return np.bincount(self.labels, self.shares).astype(np.float64)
 
+    @cached_property
+    def anchors(self) -> Anchors:
+        return Anchors.of(self.points)
+
     @property
     def n_dimensions(self) -> int:
         return len(self.vectoriser.features)
@@ -61,7 +65,8 @@ class Cloud:
         """From (functions, anchors), or without anchors, (functions, dimensions)."""
         if anchors is not None and self.is_linear:
             weights, anchors = weighted_sums(anchors, weights)[:, :-1], None
-        laid = Anchors.of(self.points.take(slice(0)) if anchors is None else anchors)
+        anchors = self.points.take(slice(0)) if anchors is None else anchors
+        laid = self.anchors if anchors is self.points else Anchors.of(anchors)
         whole = np.ascontiguousarray(np.column_stack([weights, intercepts]))
         return Expansion(self.vectoriser, self.kernel, laid, whole)
 
@@ -87,10 +92,10 @@ def make_cloud(train: Sample, params: KernelParams, is_supervised: bool) -> Clou
     return Cloud(vectoriser, kernel, points, rows, weights / weights.sum(), labels, len(train.rows))
 
 
-def gram_matrix(kernel: Kernel, points: Vectors, threads: Threads) -> Floats:
-    """(points, points). Each pair is computed once."""
+def gram_matrix(kernel: Kernel, points: Vectors, laid: Anchors, threads: Threads) -> Floats:
+    """(points, points), of which `laid` is the other form. Each pair is computed once."""
     size = len(points.numbers)
-    gram, panels = np.empty((size, size)), Anchors.of(points).panels
+    gram, panels = np.empty((size, size)), laid.panels
 
     def fill(start: int) -> None:
         strip, stop = slice(start, start + _STRIP), min(start + _STRIP, size)

@@ -29,7 +29,7 @@ def embed(cloud: Cloud, landmarks: int | None, seed: int, threads: Threads, note
     if cloud.is_linear and cloud.n_dimensions <= min(len(cloud), max(exact, EXACT_SIZE)):
         return _own_dimensions(cloud)
     if len(cloud) <= exact:
-        return DualSpace.of(cloud, gram_matrix(cloud.kernel, cloud.points, threads))
+        return DualSpace.of(cloud, gram_matrix(cloud.kernel, cloud.points, cloud.anchors, threads))
     count = landmarks or _default_landmarks(cloud)
     notes.add(_approximated(count, exact))
     return _nystroem(cloud, draw_points(cloud, count, seed)[0], threads)
@@ -73,12 +73,13 @@ def _own_dimensions(cloud: Cloud) -> PrimalSpace:
 def _nystroem(cloud: Cloud, landmarks: Integers, threads: Threads) -> PrimalSpace:
     """Every point counts, as its shadow on the span of the landmarks."""
     points, own = cloud.points.take(landmarks), cloud.kernel.diagonal(cloud.points)
-    gram = gram_matrix(cloud.kernel, points, threads)
+    anchors = Anchors.of(points)
+    gram = gram_matrix(cloud.kernel, points, anchors, threads)
     jitter = _JITTER * float(np.abs(gram.diagonal()).mean()) + 1e-100
     inverse = next(invert(gram.copy, [jitter], cloud.is_definite))
     whitener = inverse.basis * (np.sqrt(inverse.gains[0]) * inverse.kept)
     origin = gram.mean(axis=0)
-    moments, pulls, shift = _moments(cloud, Anchors.of(points), origin, threads)
+    moments, pulls, shift = _moments(cloud, anchors, origin, threads)
     covariance = whitener.T @ (moments - np.outer(shift, shift)) @ whitener
     means = origin + shift
     variance = float(covariance.trace())

@@ -12,6 +12,8 @@ from foldwise.ml.compiled.layout import MISSING_LEVEL, Floats, Integers, Ranked
 from foldwise.ml.compiled.ranks import rank_by_counting
 from foldwise.ml.notes import Notes
 
+_TILE_CELLS, _TILE_WIDTH = 2**17, 32
+
 
 class Features:
     """Columns of numbers or category codes, with NaN for a missing cell.
@@ -22,10 +24,8 @@ class Features:
 
     def __init__(self, columns: Sequence[Floats] | Floats, is_categorical: ArrayLike) -> None:
         """From a list of columns, or from a matrix of (rows, features)."""
-        is_matrix = isinstance(columns, np.ndarray)
-        self.values: Floats = np.ascontiguousarray(
-            columns if is_matrix else np.stack(list(columns), 1)
-        )
+        matrix = columns if isinstance(columns, np.ndarray) else _side_by_side(columns)
+        self.values: Floats = np.ascontiguousarray(matrix)
         self.is_categorical = np.array(is_categorical, dtype=np.bool_)
         self._ranked: Ranked | None = None
         self._lock = threading.Lock()
@@ -111,6 +111,17 @@ def in_order_of_appearance(keys: NDArray[Any]) -> Integers:
     is_first = np.zeros(len(keys), np.bool_)
     is_first[first] = True
     return (np.cumsum(is_first) - 1)[first][group]
+
+
+def _side_by_side(columns: Sequence[Floats]) -> Floats:
+    # In tiles that fit the cache, since a whole column would touch a line of it for each cell.
+    values = np.empty((len(columns[0]), len(columns)))
+    height = _TILE_CELLS // min(len(columns), _TILE_WIDTH)
+    for top in range(0, len(values), height):
+        for left in range(0, len(columns), _TILE_WIDTH):
+            rows, some = slice(top, top + height), slice(left, left + _TILE_WIDTH)
+            values[rows, some] = np.array([column[rows] for column in columns[some]]).T
+    return values
 
 
 def _rank_columns(values: Floats, is_categorical: NDArray[np.bool_]) -> Ranked:
