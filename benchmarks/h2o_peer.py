@@ -13,6 +13,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import httpx
+
 from benchmarks.measure import Run, duration, heading, row, verdict
 from benchmarks.training import UNPRUNED
 
@@ -29,16 +31,14 @@ WORKLOADS = {
         10,
     ),
     "Naive Bayes, 10 folds": ("naive_bayes", {}, "H2ONaiveBayesEstimator", {"laplace": 1}, 10),
-    "Forest of 100, 3 folds": (
+    "Forest of 50, 3 folds": (
         "random_forest",
-        {"max_depth": DEPTH},
+        {"n_trees": 50, "max_depth": DEPTH},
         "H2ORandomForestEstimator",
-        {"ntrees": 100, "max_depth": DEPTH, "score_tree_interval": 100},
+        {"ntrees": 50, "max_depth": DEPTH, "score_tree_interval": 50},
         3,
     ),
 }
-
-
 LOOPBACK = "127.0.0.1"
 POLL_SECONDS = 0.05
 
@@ -134,6 +134,8 @@ def _running_h2o() -> Iterator[Any]:
                         raise RuntimeError(log.read_text())
                     time.sleep(POLL_SECONDS)
                 url = f"http://{LOOPBACK}:{port}"
+                # Its first answer loads many classes, and its own client waits only 3 s for that.
+                httpx.get(f"{url}/3/Cloud", timeout=120, trust_env=False).raise_for_status()
                 h2o.connect(url=url, verbose=False, strict_version_check=False, telemetry=False)
                 h2o.no_progress()
                 with h2o.connection():
