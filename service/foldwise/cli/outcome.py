@@ -89,11 +89,11 @@ def _show_candidates(
     for name, one in zip(names, candidates[:_MOST_ROWS], strict=False):
         score = one.test.get(summary.metric)
         verdict = [beside_best.get(one.name or "", "")] if pairs else []
-        fit = "-" if one.fit_seconds is None else f"{one.fit_seconds:.3f}"
+        fit = "-" if one.fit_seconds is None else f"{1000 * one.fit_seconds:,.1f}"
         ends = interval(score.ci if score else None)
         rows.append((one.rank, name, value(score), *verdict, ends, fit, one.model_id or ""))
     middle = ["beside best"] if pairs else []
-    headings = ("", "candidate", summary.metric, *middle, "95% interval", "fit seconds")
+    headings = ("", "candidate", summary.metric, *middle, "95% interval", "fit ms")
     screen.line()
     if pairs:
         screen.table((*headings, "model"), rows, "ntnwnnw", keep=3)
