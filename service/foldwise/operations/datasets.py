@@ -76,7 +76,7 @@ def _earlier_reading(service: Service, name: str) -> Reading:
     """A dataset's, or that of a model's training file, which outlives its dataset."""
     with suppress(NotFound), service.database.read() as connection:
         model_id = locate(connection, service.workspace, name).id
-        model = find(connection, service.workspace, models, model_id, select(models.c.reading))
+        model = find(connection, service.workspace, models, model_id, "reading")
         return Reading.model_validate_json(model.reading)
     return open_dataset(service, name).reading
 
@@ -107,8 +107,9 @@ def remove(service: Service, dataset_id: str) -> None:
     if dataset_id == examples.DATASET_ID:
         raise Conflict("built_in", f"{dataset_id} is built in and takes no space, so it stays.")
     with service.database.write() as connection:
-        query = select(datasets.c.blob_id).with_for_update()
-        record = find(connection, service.workspace, datasets, dataset_id, query)
+        record = find(
+            connection, service.workspace, datasets, dataset_id, "blob_id", lock="exclusive"
+        )
         uses_it = or_(jobs.c.dataset_id == dataset_id, jobs.c.test_dataset_id == dataset_id)
         user = connection.scalar(
             select(jobs.c.id).where(jobs.c.status.in_(ACTIVE), uses_it).limit(1)
@@ -125,8 +126,7 @@ def remove(service: Service, dataset_id: str) -> None:
 def hold(connection: Connection, workspace: str, dataset_id: str) -> None:
     """Keep a dataset from being deleted until this transaction ends."""
     if dataset_id != examples.DATASET_ID:
-        query = select(datasets.c.id).with_for_update(read=True)
-        find(connection, workspace, datasets, dataset_id, query)
+        find(connection, workspace, datasets, dataset_id, "id", lock="shared")
 
 
 def open_dataset(service: Service, dataset_id: str) -> OpenDataset:
@@ -143,7 +143,7 @@ def open_dataset(service: Service, dataset_id: str) -> OpenDataset:
             # As objects, a document takes about ten times its text.
             return opened, len(parquet) + 10 * (len(record.description) + len(record.reading))
 
-        find(connection, service.workspace, datasets, dataset_id, select(datasets.c.id))
+        find(connection, service.workspace, datasets, dataset_id, "id")
         return service.cache.get(dataset_id, load)
 
 

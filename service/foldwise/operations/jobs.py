@@ -35,6 +35,8 @@ from foldwise.store.tables import deliveries, jobs, results
 
 SUBMISSION_FINDINGS = "submission_findings"
 
+_ADD = insert(jobs).values(created_at=Now()).returning(jobs)
+
 
 def submit(service: Service, request: JobRequest, idempotency_key: str | None = None) -> Job:
     """Check a request and queue it. Once this returns, the job survives a crash."""
@@ -65,8 +67,7 @@ def _queue(service: Service, request: JobRequest, stamp: Stamp) -> Job:
             "total": plan.n_steps,
             "request": plan.request.model_dump_json(),
         }
-        statement = insert(jobs).values(created_at=Now()).returning(jobs)
-        record = connection.execute(statement, values | stamp).one()
+        record = connection.execute(_ADD, values | stamp).one()
         if secret:
             outbox.add(connection, record.id, secret)
         if plan.findings:

@@ -37,7 +37,7 @@ def locate(connection: Connection, workspace: str, id_or_alias: str) -> Record:
         if record := connection.execute(_KEYS.join(aliases).where(*is_named)).first():
             return record
     model_id = examples.resolve(connection, workspace, models, id_or_alias)
-    return find(connection, workspace, models, model_id, _KEYS)
+    return find(connection, workspace, models, model_id, "id", "blob_id")
 
 
 class ModelCache:

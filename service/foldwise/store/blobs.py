@@ -15,6 +15,10 @@ from foldwise.store.tables import blob_chunks, blobs
 
 CHUNK_BYTES = 4 * 2**20
 
+_BEGIN = insert(blobs).values(written_at=Now())
+_TOUCH = update(blobs).values(written_at=Now())
+_ADD_CHUNK = insert(blob_chunks)
+
 _TOGETHER: ContextVar[list[str] | None] = ContextVar("staged_together", default=None)
 
 
@@ -49,14 +53,13 @@ def stage(database: Database, data: bytes) -> Staged:
     """Write all chunks but the last. Until it is published, the blob may be swept."""
     blob = Staged(new_id("blob"), memoryview(data))
     with staged_together(database) as blob_ids:
-        earlier = blobs.c.id.in_(blob_ids.copy())
         if blob.last:
             blob_ids.append(blob.id)
         for number in range(blob.last):
             with database.write() as connection:
                 _write_chunk(connection, blob, number)
                 if len(blob_ids) > 1:
-                    connection.execute(update(blobs).where(earlier).values(written_at=Now()))
+                    connection.execute(_TOUCH.where(blobs.c.id.in_(blob_ids[:-1])))
     return blob
 
 
@@ -104,10 +107,10 @@ def discard_abandoned(database: Database) -> None:
 
 
 def _write_chunk(connection: Connection, blob: Staged, number: int) -> None:
-    state = {"published": number == blob.last, "written_at": Now()}
+    state = {"published": number == blob.last}
     if number == 0:
-        connection.execute(insert(blobs).values(id=blob.id, size=len(blob.data), **state))
-    elif not connection.execute(update(blobs).where(blobs.c.id == blob.id).values(state)).rowcount:
+        connection.execute(_BEGIN, {"id": blob.id, "size": len(blob.data), **state})
+    elif not connection.execute(_TOUCH.where(blobs.c.id == blob.id), state).rowcount:
         raise Unavailable("write_too_slow", "Storing stalled for too long. Try again.")
     chunk = blob.data[number * CHUNK_BYTES : (number + 1) * CHUNK_BYTES]
-    connection.execute(insert(blob_chunks), {"blob_id": blob.id, "number": number, "data": chunk})
+    connection.execute(_ADD_CHUNK, {"blob_id": blob.id, "number": number, "data": chunk})

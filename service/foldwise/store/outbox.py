@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from foldwise.contract.webhooks import DeliveryStatus
 from foldwise.store.clock import Now
@@ -12,6 +12,11 @@ from foldwise.store.signals import DUE
 from foldwise.store.tables import deliveries
 
 _IS_DUE = deliveries.c.due_at <= Now()
+_RELEASE = (
+    update(deliveries)
+    .where(deliveries.c.job_id.in_(bindparam("job_ids", expanding=True)))
+    .values(status="pending", due_at=Now())
+)
 
 
 def add(connection: Connection, job_id: str, secret: str) -> None:
@@ -21,8 +26,7 @@ def add(connection: Connection, job_id: str, secret: str) -> None:
 
 def release(connection: Connection, job_ids: Sequence[str]) -> None:
     """These jobs have just ended."""
-    statement = update(deliveries).where(deliveries.c.job_id.in_(job_ids))
-    if connection.execute(statement.values(status="pending", due_at=Now())).rowcount:
+    if connection.execute(_RELEASE, {"job_ids": job_ids}).rowcount:
         announce(connection, DUE)
 
 

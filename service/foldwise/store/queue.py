@@ -6,9 +6,20 @@ queued | running -> cancelled
 """
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Double, and_, case, func, select, update
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Double,
+    Executable,
+    and_,
+    case,
+    func,
+    select,
+    update,
+)
 
 from foldwise.contract.jobs import ACTIVE, JobError, JobStatus
 from foldwise.store import outbox
@@ -50,17 +61,22 @@ def any_where(connection: Connection, *conditions: ColumnElement[bool]) -> bool:
 IS_QUEUED = jobs.c.status == "queued"
 IS_RUNNING = jobs.c.status == "running"
 HAS_EXPIRED = and_(IS_RUNNING, jobs.c.lease_expires_at < Now())
+_BACKLOGS = select(jobs.c.workspace, func.count()).where(IS_QUEUED).group_by(jobs.c.workspace)
 
 
 def count_queued(connection: Connection) -> dict[str, int]:
     """By workspace."""
-    query = select(jobs.c.workspace, func.count()).where(IS_QUEUED).group_by(jobs.c.workspace)
-    return dict(connection.execute(query).all())
+    return dict(connection.execute(_BACKLOGS).all())
 
 
 def claim(connection: Connection, lease_seconds: float) -> Record | None:
     """Take the oldest queued job of the workspace whose turn it is."""
-    statement = (
+    return connection.execute(_claim(lease_seconds)).first()
+
+
+@cache  # Building a statement takes longer than running it.
+def _claim(lease_seconds: float) -> Executable:
+    return (
         update(jobs)
         .where(jobs.c.position == NEXT_POSITION)
         .values(
@@ -70,8 +86,8 @@ def claim(connection: Connection, lease_seconds: float) -> Record | None:
             started_at=Now(),
             lease_expires_at=Now() + lease_seconds,
         )
+        .returning(jobs)
     )
-    return connection.execute(statement.returning(jobs)).first()
 
 
 def renew(connection: Connection, lease: Lease, lease_seconds: float) -> bool:

@@ -3,15 +3,17 @@
 import re
 import secrets
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import cache
+from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Row, Select, Table, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, Table, bindparam, select
 
 from foldwise.contract.base import Page, Paging
 from foldwise.errors import NotFound, quoted
 from foldwise.store.cursors import to_cursor, to_position
 
 Record = Row[Any]
+type Lock = Literal["shared", "exclusive"]
 
 _ID = re.compile(r"\w{1,64}", re.ASCII)
 
@@ -25,13 +27,14 @@ def find(
     workspace: str,
     table: Table,
     record_id: str,
-    query: Select[Any] | None = None,
+    *columns: str,
+    lock: Lock | None = None,
 ) -> Record:
-    """The record with this id, or as much of it as `query` selects. Another's is not found."""
-    query = (select(table) if query is None else query).where(table.c.workspace == workspace)
+    """The record with this id, or some `columns` of it. Another workspace's is not found."""
     # PostgreSQL would refuse some text, such as NUL, with an error of its own.
     if _ID.fullmatch(record_id):
-        record = connection.execute(query.where(table.c.id == record_id)).first()
+        keys = {"workspace": workspace, "id": record_id}
+        record = connection.execute(_by_id(table, columns, lock), keys).first()
         if record is not None:
             return record
     noun = table.name.removesuffix("s")
@@ -39,6 +42,13 @@ def find(
         f"{noun}_not_found",
         f"There is no {noun} {quoted(record_id)}. GET /v1/{table.name} lists those that exist.",
     )
+
+
+@cache  # Building a statement takes longer than running it.
+def _by_id(table: Table, columns: tuple[str, ...], lock: Lock | None) -> Select[Any]:
+    query = select(*table.c[columns]) if columns else select(table)
+    query = query.where(table.c.workspace == bindparam("workspace"), table.c.id == bindparam("id"))
+    return query.with_for_update(read=lock == "shared") if lock else query
 
 
 def newest_first[Item](
