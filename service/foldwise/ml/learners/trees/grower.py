@@ -112,7 +112,7 @@ def _plan_growth(params: GrowthParams, train: Sample, max_features: int) -> Grow
         max_depth=params.max_depth or n_rows,
         min_leaf=params.min_samples_leaf,
         x_log_x=counts * np.log(np.maximum(counts, 1)),
-        is_weighted=not np.allclose(weights, weights[0], rtol=1e-12, atol=0),
+        is_weighted=bool(np.ptp(weights) > 1e-12 * weights[0]),
         class_weights=weights,
         weight_x_log_x=weights * np.log(weights),
     )
