@@ -1,6 +1,9 @@
 // Each control is `{element, read}`. `read` gives undefined for what is left at its default.
 
-import { h, labelled } from "../views/dom.js";
+import { fill, finder, h, labelled } from "../views/dom.js";
+import { count } from "../views/format.js";
+
+const MOST_BOXES = 24;
 
 /** Text as the JSON that it spells, or else as itself. The service judges it. */
 export function loosely(text) {
@@ -30,14 +33,26 @@ export function choiceControl({ title, help, placeholder, value, required }, opt
 
 export function severalControl({ title, help }, options) {
   const boxes = options.map(() => h("input", { type: "checkbox" }));
-  const list = h("div.several", options.map(([, text], place) => h("label", boxes[place], text)));
+  const list = h("div.several");
+
+  /** What is ticked stays in sight, whatever is searched for. */
+  function show(part) {
+    const places = [...options.keys()];
+    const matches = (place) => options[place][1].toLowerCase().includes(part.toLowerCase());
+    const found = new Set(places.filter(matches).slice(0, MOST_BOXES));
+    const shown = places.filter((place) => found.has(place) || boxes[place].checked);
+    fill(list, shown.map((place) => h("label", boxes[place], options[place][1])));
+  }
+
+  show("");
+  const search = options.length > MOST_BOXES && finder(`Find one of ${count(options.length)}`, show);
 
   function read() {
     const chosen = options.filter((_, place) => boxes[place].checked).map(([value]) => value);
     return chosen.length ? chosen : undefined;
   }
 
-  return { element: fieldset(title, help, list), read };
+  return { element: fieldset(title, help, search, list), read };
 }
 
 /** From `[name, control]` pairs to one control for an object. */

@@ -29,6 +29,10 @@ export function pickers({ dataset, datasets, learners, models }, target) {
     models: (about) => severalControl({ ...about, help: "Two or more." }, modelOptions),
     learners: (about) => severalControl(about, learners.map(({ name }) => [{ name }, words(name)])),
     types: (about) => textControl({ ...about, placeholder: '{"column": "categorical"}' }),
+    webhook: (about) => titled(about, group([
+      ["url", textControl({ title: "URL" }, String)],
+      ["secret", textControl({ title: "Secret", placeholder: "whsec_…" }, String)],
+    ])),
     positive_label: withClasses(
       (about, classes) => choiceControl(about, asOptions(classes)),
       (about) => textControl(about, String),

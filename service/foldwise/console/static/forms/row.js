@@ -1,6 +1,6 @@
 // A row to predict, with a field for each of a model's inputs.
 
-import { fill, h, labelled, newId } from "../views/dom.js";
+import { fill, finder, h, labelled, newId } from "../views/dom.js";
 import { count } from "../views/format.js";
 import { loosely } from "./controls.js";
 
@@ -37,7 +37,7 @@ export function rowControl(inputs, example) {
   }
 
   const fields = h("div.fields.row", matching(""));
-  const search = h("input", { type: "search", oninput: () => fill(fields, matching(search.value)) });
-  const finder = inputs.length > MOST_FIELDS && labelled(`Find one of ${count(inputs.length)} inputs`, search);
-  return { element: h("div.stack", finder, fields), read: () => Object.fromEntries(cells) };
+  const find = (part) => fill(fields, matching(part));
+  const search = inputs.length > MOST_FIELDS && finder(`Find one of ${count(inputs.length)} inputs`, find);
+  return { element: h("div.stack", search, fields), read: () => Object.fromEntries(cells) };
 }

@@ -1,5 +1,5 @@
-import { at, deleteButton, downloadButton, form, go, link, submit } from "../client/actions.js";
-import { ask, excusing, get, v1 } from "../client/api.js";
+import { at, button, deleteButton, downloadButton, form, go, link, submit } from "../client/actions.js";
+import { ask, get, v1 } from "../client/api.js";
 import { may } from "../client/caller.js";
 import { curlCard } from "../client/curl.js";
 import { rowControl } from "../forms/row.js";
@@ -10,31 +10,32 @@ import { aliasCall, aliasCard } from "./aliases.js";
 import { modelTitle } from "./models.js";
 import { regionsCard } from "./regions.js";
 
-/** What the service says when it can predict a row but not explain it. */
-const unexplained = excusing([403, 422]);
-
 export async function modelPage(id) {
   const model = await get(v1`models/${id}`);
   const path = v1`models/${model.id}`;
   const row = rowControl(model.inputs, (await get(`${path}/example`)).rows[0]);
   const pickle = { path: `${path}/pickle`, saves: true };
   const [answer, curl] = [h("div.stack", hint("Fill in a row, and predict.")), curlCard()];
-  let explain = true;
+  // Asked for only on request, since some models have none to give, and some keys may not see it.
+  let explain;
 
-  const call = () => ({ method: "POST", path: `${path}/predict`, body: { rows: [row.read()] } });
+  const call = () => ({ method: "POST", path: `${path}/predict`, query: { explain }, body: { rows: [row.read()] } });
   const showCalls = () =>
     curl.show(call(), may("read") && pickle, may("write") && aliasCall("production", model.id));
 
   async function predict() {
-    const explained = explain && (await ask({ ...call(), query: { explain } }).catch(unexplained));
-    const predicted = explained || (await ask(call()));
-    explain = Boolean(explained);
-    fill(answer, prediction(predicted), !explain && hint("There is no explanation to give."));
+    fill(answer, prediction(await ask(call())), !explain && button("Explain", startExplaining));
+  }
+
+  async function startExplaining() {
+    fill(answer, prediction(await ask({ ...call(), query: { explain: true } }))).focus();
+    explain = true;
+    showCalls();
   }
 
   row.element.addEventListener("input", showCalls);
   showCalls();
-  answer.ariaLive = "polite";
+  Object.assign(answer, { ariaLive: "polite", tabIndex: -1 });
   const note = hint("Each field starts at a typical value. An empty one is missing.");
   return [
     modelHeading(model, path, pickle),

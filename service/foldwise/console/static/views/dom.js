@@ -69,6 +69,13 @@ export function picker(name, options, choose, chosen = 0) {
   return labelled(name, select);
 }
 
+/** A labelled search field. Enter in it does not submit the form around it. */
+export function finder(name, find) {
+  const onkeydown = (event) => event.key === "Enter" && event.preventDefault();
+  const input = h("input", { type: "search", oninput: () => find(input.value), onkeydown });
+  return labelled(name, input);
+}
+
 /** Pickers for two axes, above what `draw` makes of the two chosen places. */
 export function overTwo(names, draw, [x, y] = [0, 1]) {
   const place = h("div", draw(x, y));

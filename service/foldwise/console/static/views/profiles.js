@@ -1,6 +1,6 @@
 // A dataset's columns, with their types and profiles.
 
-import { badge, fill, h, hint, labelled } from "./dom.js";
+import { badge, fill, finder, h, hint } from "./dom.js";
 import { count, number, percent, shortened } from "./format.js";
 import { figure, table, text, word } from "./table.js";
 
@@ -22,9 +22,9 @@ export function columnsTable({ columns, n_rows }) {
   }
 
   const place = h("div", matching(""));
-  const search = h("input", { type: "search", oninput: () => fill(place, matching(search.value)) });
+  const search = finder("Find a column", (part) => fill(place, matching(part)));
   const isLong = columns.length > ROWS_AT_FIRST;
-  return [isLong && h("div.controls", labelled("Find a column", search)), place];
+  return [isLong && h("div.controls", search), place];
 }
 
 function values({ min, max, mean, earliest, latest, top_values }, nRows) {
