@@ -9,12 +9,16 @@ _DROP = """(zone, [name, text]) => {
   dataTransfer.items.add(new File([text], name));
   zone.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
 }"""
+_FOCUSED = """() => {
+  const element = document.activeElement;
+  return element.ariaLabel ?? (element.labels?.[0] ?? element).textContent;
+}"""
 _ALL_DRAWN = """() => [...document.querySelectorAll(".plot, .regions")]
   .every((plot) => plot.querySelector(".xtitle"))"""
 
 
 class Visit:
-    """`troubles` are the page's errors, and its requests that were kept from going elsewhere."""
+    """`troubles` are the page's errors, and its requests to anywhere else."""
 
     def __init__(self, browser, url):
         self.url, self.troubles, self.requests = url, [], []
@@ -22,14 +26,14 @@ class Visit:
         page.set_default_timeout(1000 * PATIENCE)
         page.on("console", lambda one: one.type == "error" and self.troubles.append(one.text))
         page.on("pageerror", lambda error: self.troubles.append(str(error)))
-        page.on("request", lambda request: self.requests.append(request.url))
-        page.route(lambda other: not other.startswith(url), self._refuse)
+        page.on("request", self._note)
         page.goto(url)
         page.locator("h1").wait_for()
 
-    def _refuse(self, route):
-        self.troubles.append(route.request.url)
-        route.abort()
+    def _note(self, request):
+        self.requests.append(request.url)
+        if not request.url.startswith((self.url, "data:", "blob:")):
+            self.troubles.append(request.url)
 
     def excuse(self, status):
         """Chromium logs each refused call as an error. There must have been one."""
@@ -51,6 +55,14 @@ class Visit:
     def press(self, name):
         """By keyboard."""
         self.control(name).press("Enter")
+
+    def tab_to(self, name):
+        """Presses Tab until the focus is on the control with this text or label."""
+        for _ in range(60):
+            self.page.keyboard.press("Tab")
+            if self.page.evaluate(_FOCUSED).startswith(name):
+                return self.page.keyboard
+        raise AssertionError(f"Tab never reaches {name!r}.")
 
     def field(self, name):
         return self.page.get_by_label(name, exact=True).locator("visible=true")

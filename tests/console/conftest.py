@@ -9,12 +9,28 @@ pytest.register_assert_rewrite("tests.console.browsing")
 expect.set_options(timeout=1000 * PATIENCE)
 
 
+# No name resolves, so a stray request is seen but goes nowhere. Routing would turn the cache off.
+_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+@pytest.fixture(scope="session")
+def profile(tmp_path_factory):
+    """Its caches spare each tab from compiling Plotly again."""
+    return tmp_path_factory.mktemp("chromium")
+
+
 @pytest.fixture(scope="module")
-def browser(missing):
+def browser(missing, profile):
     """Not for the whole run, since Playwright's event loop would outlive these tests."""
     chromium = shutil.which("chromium") or missing("chromium is not on PATH")
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-quic"])
+        browser = playwright.chromium.launch_persistent_context(
+            profile, executable_path=chromium, args=_FLAGS
+        )
         yield browser
         browser.close()
 

@@ -5,8 +5,8 @@ import shlex
 import polars as pl
 from playwright.sync_api import expect
 
-from tests.calls import current, get, predict, result, submit, train, upload
-from tests.tables import mixed_table
+from tests.calls import current, get, post_predict, predict, result, submit, train, upload
+from tests.tables import features, mixed_table
 
 
 def shown_job(visit, service):
@@ -43,6 +43,7 @@ def test_a_dropped_file_leads_to_a_prediction(service, visitor):
         visit.field("size").fill(size)
         visit.press("Predict")
         expect(visit.page.locator("output")).to_have_text(label)
+    visit.press("Explain")
     expect(visit.card("Answer")).to_contain_text("Why")
     visit.drawn()
     visit.field("Alias").fill("returns")
@@ -66,7 +67,7 @@ def test_a_file_is_read_again_with_other_options(service, visitor):
 
 
 def test_the_form_sends_what_its_curl_call_shows(service, visitor):
-    dataset = upload(service, {"x": range(40), "it's $(y)": ["a", "b'c"] * 20})
+    dataset = upload(service, {"x": [n % 7 for n in range(40)], "it's $(y)": ["a", "b'c"] * 20})
     visit = visitor(service.base_url)
     visit.open("datasets", dataset["id"], "new")
     visit.page.get_by_role("radio", name="Sweep").press("Space")
@@ -81,7 +82,7 @@ def test_the_form_sends_what_its_curl_call_shows(service, visitor):
     visit.excuse(422)
 
     visit.field("Train fraction").fill("0.6")
-    visit.field("Weights").select_option("For each class")
+    visit.page.get_by_role("combobox", name="Weights").select_option("For each class")
     visit.field("b'c").first.fill("2")
     shown = json.loads(shlex.split(visit.page.locator(".curl").inner_text())[-1])
     with visit.page.expect_request(lambda request: request.method == "POST") as sent:
@@ -108,7 +109,7 @@ def test_a_running_job_shows_its_progress_and_can_be_cancelled(service, visitor)
 
 
 def test_every_learners_structure_and_explanation_can_be_shown(service, visitor):
-    dataset = upload(service, mixed_table())
+    dataset, rows = upload(service, mixed_table()), features(mixed_table()[:1])
     visit = visitor(service.base_url)
     visit.page.set_viewport_size({"width": 380, "height": 700})
     for learner in get(service, "/v1/learners")["items"]:
@@ -119,5 +120,59 @@ def test_every_learners_structure_and_explanation_can_be_shown(service, visitor)
         assert visit.page.evaluate("document.documentElement.scrollWidth") == 380
         visit.open("models", job["model_id"])
         visit.press("Predict")
-        visit.page.locator("output, .failure").wait_for()
-        assert visit.page.locator(".failure").all_text_contents() == []
+        visit.press("Explain")
+        offered = post_predict(service, job, json={"rows": rows}, params={"explain": True})
+        expect(visit.card("Answer")).to_contain_text(
+            "Cannot explain" if offered.is_error else "Why"
+        )
+        if offered.is_error:
+            visit.excuse(offered.status_code)
+
+
+def test_the_keyboard_alone_gets_from_a_file_to_a_prediction(service, visitor, tmp_path):
+    mixed_table().write_csv(tmp_path / "keys.csv")
+    visit = visitor(service.base_url)
+    with visit.page.expect_file_chooser() as opened:
+        visit.tab_to("Drop a file").press("Space")
+    opened.value.set_files(tmp_path / "keys.csv")
+    for card, control in [("Columns", "Train or compare"), ("With curl", "Start")]:
+        expect(visit.card(card)).to_be_visible()
+        old = visit.page.locator("h1").element_handle()
+        visit.tab_to(control).press("Enter")
+        old.wait_for_element_state("hidden")
+    visit.matrix()
+    visit.tab_to("Threshold").press("Home")
+    assert visit.matrix() == [[0, 60], [0, 60]]
+    visit.tab_to("All rows").press("Enter")
+    expect(visit.card("Tree").locator(".verdict:visible")).to_have_count(1)
+    visit.tab_to("Use the model").press("Enter")
+    expect(visit.card("Answer")).to_be_visible()
+    visit.tab_to("size").press("Enter")
+    expect(visit.page.locator("output")).to_be_visible()
+
+
+def test_a_wide_table_with_many_classes_fits_a_phone(service, visitor):
+    labels = [f"a rather long class name {n}" for n in range(45)]
+    table = mixed_table(180, labels)
+    table = table.with_columns(**{f"wide_{n}": pl.col("size") + n for n in range(300)})
+    dataset = upload(service, table)
+    job = train(service, dataset, learner="naive_bayes", evaluation={"folds": 2})
+    visit = visitor(service.base_url)
+    visit.page.set_viewport_size({"width": 380, "height": 700})
+    for page in [("jobs", job["id"]), ("models", job["model_id"]), ("datasets", dataset["id"])]:
+        visit.open(*page)
+        visit.drawn()
+        assert visit.page.evaluate("document.documentElement.scrollWidth") == 380
+        assert visit.page.locator("main input, main tr").count() < 100
+    visit.field("Find a column").fill("wide_299")
+    expect(visit.card("Columns").locator("td strong")).to_have_text(["wide_299"])
+
+    visit.open("datasets", dataset["id"], "new")
+    for section in ("More options", "Columns"):
+        visit.press(section)
+    exclude = visit.page.get_by_role("group", name="Exclude")
+    for name in ("wide_299", "wide_298"):
+        exclude.get_by_role("searchbox").fill(name)
+        exclude.get_by_label(name).check()
+    expect(exclude.get_by_role("checkbox")).to_have_count(2)
+    expect(visit.card("With curl")).to_contain_text('"exclude":["wide_298","wide_299"]')

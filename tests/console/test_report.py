@@ -64,7 +64,15 @@ def test_each_thresholds_counts_are_those_of_the_matrix_route(service, job):
         )
 
 
-def test_the_other_kinds_of_job_have_reports(service, dataset, job, opened):
+def test_the_other_kinds_of_job_are_drawn_from_their_reports(service, dataset, job, visitor):
+    visit = visitor(service.base_url)
+
+    def opened(job):
+        """In the console, which has the same views and loads Plotly only once."""
+        visit.open("jobs", job["id"])
+        visit.drawn()
+        return visit
+
     grid = {"max_depth": [1, 2], "criterion": ["gini", "entropy"]}
     sweep = run(service, dataset, kind="sweep", learner={"name": "decision_tree", "grid": grid})
     assert opened(sweep).card("Scores over the grid").locator(".heatmap-label").count() == 4

@@ -21,6 +21,11 @@ def dataset(service):
     return upload(service, {**columns, TARGET: [LABELS[at] for at in places]}, name="<b>.csv")
 
 
+@pytest.fixture(scope="module")
+def job(service, dataset):
+    return train(service, dataset, TARGET)
+
+
 def shows(visit, texts, plotted=()):
     visit.drawn()
     assert visit.page.locator(MARKUP).count() == 0
@@ -29,8 +34,7 @@ def shows(visit, texts, plotted=()):
     assert set(plotted) <= set(visit.page.locator("svg text").all_text_contents())
 
 
-def test_in_the_console(service, dataset, visitor):
-    job = train(service, dataset, TARGET)
+def test_in_the_console(service, dataset, job, visitor):
     visit = visitor(service.base_url)
     shows(visit, ["<b>.csv"])
     visit.open("datasets", dataset["id"])
@@ -44,22 +48,62 @@ def test_in_the_console(service, dataset, visitor):
         shows(visit, [TARGET])
     visit.open("models", job["model_id"])
     visit.field("__proto__").fill("2.5")
-    with visit.page.expect_request("**/predict?explain=true") as sent:
+    with visit.page.expect_request("**/predict") as sent:
         visit.press("Predict")
-    assert sent.value.post_data_json["rows"][0]["__proto__"] == "2.5"
-    expect(visit.page.locator("output")).to_be_visible()
+    assert sent.value.post_data_json["rows"][0]["__proto__"] == 2.5
+    visit.press("Explain")
+    expect(visit.card("Answer")).to_contain_text("Why")
+    for side, name in zip(("Across", "Up"), FEATURES, strict=False):
+        visit.field(side).select_option(label=name)
     shows(visit, FEATURES, plotted=[*FEATURES[:2], *LABELS])
 
 
-@pytest.mark.parametrize("kind", ["train", "cluster", "project"])
+def run(service, dataset, kind, **fields):
+    request = {"kind": kind, "dataset_id": dataset["id"], "target": TARGET, "name": TARGET}
+    job = answer(service.post("/v1/jobs", json=request | fields, params={"wait": PATIENCE}))
+    assert job["status"] == "succeeded"
+    return job
+
+
+def test_in_each_kind_of_result(service, dataset, job, visitor):
+    few, chosen = {"folds": 2}, {"method": "filter", "k": 6}
+    grid = {"name": "decision_tree", "grid": {"max_depth": [1, 2]}}
+    rules, linear = {"name": "tree_rules"}, {"name": "logistic_regression"}
+    visit = visitor(service.base_url)
+    for kind, fields, texts, plotted in [
+        (
+            "train",
+            {"learner": rules, "evaluation": few, "selection": chosen},
+            FEATURES + LABELS,
+            [],
+        ),
+        ("train", {"learner": linear, "evaluation": few}, FEATURES + LABELS, []),
+        ("sweep", {"learner": grid, "evaluation": few}, [], []),
+        ("compare", {"learners": [rules, linear], "evaluation": few}, [], []),
+        ("predict", {"model_id": job["model_id"], "keep_columns": FEATURES}, FEATURES + LABELS, []),
+        ("cluster", {"features": FEATURES[:2]}, LABELS, FEATURES[:2]),
+    ]:
+        visit.open("jobs", run(service, dataset, kind, **fields)["id"])
+        shows(visit, ["<b>.csv", TARGET, *texts], plotted)
+
+
+def test_in_a_refusal(service, dataset, visitor):
+    visit = visitor(service.base_url)
+    visit.open("datasets", dataset["id"], "new")
+    visit.field("Target").select_option(label=FEATURES[0])
+    visit.press("Start")
+    expect(visit.page.get_by_role("alert")).to_contain_text(FEATURES[0])
+    visit.excuse(422)
+    shows(visit, [])
+
+
+@pytest.mark.parametrize("kind", ["train", "project"])
 def test_in_a_report(service, dataset, visitor, tmp_path, kind):
     fields, texts, plotted = {
         "train": ({"learner": {"name": "logistic_regression"}}, [*FEATURES, *LABELS], []),
-        "cluster": ({"features": FEATURES[:2]}, LABELS, FEATURES[:2]),
         "project": ({"projection": {"method": "kernel_pca"}}, [], LABELS),
     }[kind]
-    request = {"kind": kind, "dataset_id": dataset["id"], "target": TARGET, "name": TARGET}
-    job = answer(service.post("/v1/jobs", json=request | fields, params={"wait": PATIENCE}))
+    job = run(service, dataset, kind, **fields)
     path = tmp_path / "report.html"
     path.write_bytes(service.get(f"/v1/jobs/{job['id']}/report").content)
     shows(visitor(path.as_uri()), ["<b>.csv", TARGET, *texts], plotted)

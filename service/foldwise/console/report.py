@@ -36,12 +36,13 @@ def as_html(report: Report) -> str:
     nonce = secrets.token_urlsafe()
     # A webhook's address often is its credential, and a report is for passing on.
     data = report.model_dump_json(exclude={"job": {"request": {"webhook"}}})
+    has_results = report.job.status == "succeeded"
     return _PAGE.format(
         policy=policy(f"'nonce-{nonce}'") + "; img-src data:",
         nonce=nonce,
         style="".join(map(_read, _STYLES)),
         data=data.replace("<", r"\u003c"),
-        plotly=by_name()[PLOTLY].read_text(encoding="utf-8"),
+        plotly=by_name()[PLOTLY].read_text(encoding="utf-8") if has_results else "",
         modules=json.dumps({"imports": _modules()}),
         entry=_ENTRY,
     )

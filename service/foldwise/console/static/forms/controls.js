@@ -23,7 +23,9 @@ export function textControl({ title, help, placeholder, value, required }, parse
 /** Options are `[value, text]`. An empty one comes first, unless one is required and chosen. */
 export function choiceControl({ title, help, placeholder, value, required }, options) {
   const isChosen = options.some(([option]) => option === value);
-  const blank = [undefined, placeholder ?? (required ? "Choose…" : "Default")];
+  const isDefault = options.some(([, text]) => text === placeholder);
+  const unset = isDefault ? `${placeholder} (default)` : placeholder;
+  const blank = [undefined, unset ?? (required ? "Choose…" : "Default")];
   const all = required && isChosen ? options : [blank, ...options];
   const option = ([one, text], place) =>
     h("option", { value: one === undefined ? "" : place, selected: one === value }, text);
