@@ -56,7 +56,7 @@ class Service:
     def run_job(self, request: dict[str, Any]) -> dict[str, Any]:
         job = self.call("POST", "jobs", json=request, params={"wait": 3600})
         if job["status"] != "succeeded":
-            raise RuntimeError(job)
+            raise RuntimeError(job["error"] or job["status"])
         return job
 
     def folds(self, job: dict[str, Any]) -> np.ndarray:

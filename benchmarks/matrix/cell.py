@@ -87,14 +87,14 @@ def _growth(smaller: Figure, larger: Figure) -> str:
 
 def _ours(work: Work, repeats: int) -> Figure:
     """Measured again if it had to compile, which has a table of its own."""
-    before = _n_compiled()
+    before = _last_compiled()
     figure = _figure(work, repeats)
-    return figure if _n_compiled() == before else _figure(work, repeats)
+    return figure if _last_compiled() == before else _figure(work, repeats)
 
 
-def _n_compiled() -> int:
+def _last_compiled() -> float:
     root = os.environ.get("NUMBA_CACHE_DIR") or user_cache_path("foldwise", appauthor=False)
-    return sum(1 for _ in Path(root).rglob("*.nbc"))
+    return max((path.stat().st_mtime for path in Path(root).rglob("*.nbc")), default=0)
 
 
 def _figure(work: Work, repeats: int) -> Figure:

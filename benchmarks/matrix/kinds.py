@@ -20,7 +20,8 @@ from benchmarks.training import DEPTHS
 
 FRACTIONS = [0.2, 0.5, 0.8]
 RIVALS = [TREE, {"name": "naive_bayes"}]
-TRAINED_ON = TALL.capped(10_000)
+TRAINED_ON = TALL.capped(5000)
+"""Fewer than any table that the models are scored on, which leaves rows that they never saw."""
 
 
 def cells(tables: Tables) -> Iterator[Cell]:
