@@ -62,9 +62,12 @@ class Figure:
 def measure(cell: Cell, repeats: int) -> tuple[float, list[str]]:
     """The baseline's time over ours, and the row's figures."""
     tenth = cell.table.tenth()
-    # The smaller goes first, which also loads our compiled code.
+    # The smaller goes first, or else an untimed round, to start the worker and load its code.
     smaller = tenth and _ours(cell.ours(tenth), repeats)
-    ours = _ours(cell.ours(cell.table), repeats)
+    work = cell.ours(cell.table)
+    if not tenth:
+        work()
+    ours = _ours(work, repeats)
     first, *others = cell.theirs(cell.table)
     theirs = _figure(first, repeats)
     if theirs.seconds < ONCE_SECONDS:
