@@ -58,7 +58,10 @@ def _categories(distinct: Distinct, subject: Subject, reason: str) -> Typed:
         )
     values = distinct.expand(pl.Series([chosen[text] for text in texts], dtype=pl.Enum(categories)))
     rule = subject.rule.changed(type="categorical", spellings=tuple(merged[:_KEPT_SPELLINGS]))
-    return Typed(values, rule, reason, len(categories), category_profile(categories, counts))
+    typed = Typed(values, rule, reason, len(categories), category_profile(categories, counts))
+    if any(text != spelling for text, spelling in chosen.items()):
+        typed.written = distinct.expand(distinct.texts)
+    return typed
 
 
 def _merge(totals: dict[str, int], subject: Subject) -> tuple[dict[str, str], list[str]]:
