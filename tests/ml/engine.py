@@ -1,5 +1,7 @@
 """Running the engine in this process: a learner on arrays, or a whole job on a table."""
 
+import functools
+import json
 import pickle
 import tempfile
 from pathlib import Path
@@ -37,10 +39,15 @@ def fit(name, train, seed=0, threads=ONE_THREAD, **params):
 
 def stored(table, **options):
     """A frame or a dict of columns, as if uploaded as CSV."""
+    return _read(pl.DataFrame(table).write_csv(), json.dumps(options))
+
+
+@functools.lru_cache(32)  # Typing a small table takes longer than most jobs on it.
+def _read(csv, options):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "table")
-        pl.DataFrame(table).write_csv(path)
-        read = read_table(path, UploadOptions(**options), Limits())
+        path.write_bytes(csv.encode())
+        read = read_table(path, UploadOptions(**json.loads(options)), Limits())
     columns = {column.name: column for column in read.columns}
     return StoredTable(read.to_parquet(), read.frame.height, columns, read.reading.rules)
 

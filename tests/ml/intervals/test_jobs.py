@@ -150,9 +150,10 @@ def test_a_single_split_is_tested_against_its_baseline(metric):
     assert against_baseline(chance, metric).verdict != "better"
 
 
+@pytest.mark.parametrize(("method", "draws"), [("kfold", 20), ("holdout", 60)])
 @pytest.mark.parametrize("name", ["rare_class", "groups"])
-def test_intervals_cover_and_twins_are_seldom_told_apart(name):
-    made = coverage.trials(POPULATIONS[name], ["kfold", "holdout"], ["naive_bayes"], 20, seed=0)
+def test_intervals_cover_and_twins_are_seldom_told_apart(name, method, draws):
+    made = coverage.trials(POPULATIONS[name], [method], ["naive_bayes"], draws, seed=0)
     cells = coverage.tally([row for one in made for row in coverage.records(*one)])
     by_method = coverage.summary(cells, "method")
     assert by_method.select(pl.col("coverage") >= 0.9).to_series().all()
