@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+from pydantic import TypeAdapter
 
 from foldwise.api.app import openapi_document
+from foldwise.contract.jobs import JobRequest
 from tests.calls import answer, ended, get, refusal, train
 from tests.servers import PATIENCE
 
@@ -116,3 +118,9 @@ def test_swagger_ui_trains_and_predicts_with_no_other_host(on_sqlite, page):
     assert len(try_it_out(page, "get_confusion_matrix")["counts"]) == 3
     assert try_it_out(page, "predict_rows")["predictions"] == ["setosa"]
     assert foreign == []
+
+
+def test_the_document_has_every_field_that_a_job_request_takes():
+    schemas = openapi_document()["components"]["schemas"]
+    for name, taken in TypeAdapter(JobRequest).json_schema()["$defs"].items():
+        assert taken.get("properties", {}).keys() <= schemas[name].get("properties", {}).keys()

@@ -12,6 +12,7 @@ from foldwise.contract.base import Problem
 from foldwise.contract.inference import InferRequest
 from foldwise.contract.jobs import JobRequest
 from foldwise.contract.models import PredictRequest
+from foldwise.contract.webhooks import Webhook
 from foldwise.ml.learners import LEARNERS
 from foldwise.operations import examples
 
@@ -102,7 +103,8 @@ def complete(document: Document) -> Document:
     """Add the schemas that the bodies above refer to, each learner's params, and the roles."""
     schemas = document["components"]["schemas"]
     schemas["Problem"] = Problem.model_json_schema(mode="serialization")
-    for body in (PredictRequest, InferRequest, AliasTarget, Rollback):
+    # FastAPI knows a webhook only as it is returned, without its secret.
+    for body in (PredictRequest, InferRequest, AliasTarget, Rollback, Webhook):
         schema = body.model_json_schema(ref_template=_reference("{model}")["$ref"])
         schemas |= schema.pop("$defs", {}) | {body.__name__: schema}
     kinds = [_reference(shape.__name__) for shape in get_args(JobRequest)]

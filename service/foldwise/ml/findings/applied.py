@@ -13,11 +13,12 @@ def unusual_cells(notice: Notice, model_id: str | None = None) -> Finding:
 
 
 def seen_in_training(n_seen: int, n_rows: int, subject: str, is_left_out: bool) -> Finding:
-    outcome = (
-        f"They are left out of the scores, which are of the other {n_rows - n_seen:,}."
-        if is_left_out
-        else "`score_all_rows` scores them too, so the scores may reward memory."
-    )
+    if not is_left_out:
+        outcome = "`score_all_rows` scores them too, so the scores may reward memory."
+    elif n_seen < n_rows:
+        outcome = f"They are left out of the scores, which are of the other {n_rows - n_seen:,}."
+    else:
+        outcome = "That leaves no row to score. Use a dataset with newer rows."
     return Finding(
         code="seen_in_training",
         severity="info" if is_left_out and n_seen < n_rows else "warning",
