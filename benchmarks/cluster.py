@@ -35,7 +35,8 @@ def main() -> None:
                 median, score = time_job(service, request, options.repeats)
                 seconds.append(median)
                 ratio = seconds[0] / median
-                row(n_workers, duration(median), f"{ratio:.2f}x", verdict(ratio, target), score)
+                judged = verdict(ratio, target)
+                row(n_workers, duration(median), f"{ratio:.2f}x", judged, f"{score:.6f}")
 
 
 def write_table(path: Path, n_rows: int) -> Path:
