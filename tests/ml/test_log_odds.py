@@ -28,9 +28,11 @@ def test_contributions_add_up_to_the_scores(name, labels, present, fields):
     fitted = fit(name, problem.sample(np.flatnonzero(np.isin(problem.labels, present))))
     values = problem.features.values[:30].copy()
     values[0], values[1, 2] = np.nan, -1
-    scores = [
-        np.sum([one.base, *(column.values for column in one.columns)], axis=0)
-        for one in fitted.explain(values, naming)
-    ]
+    explained = fitted.explain(values, naming)
+    terms = [[one.base, *(column.values for column in one.columns)] for one in explained]
+    sums = np.array(terms, np.float64).sum(axis=1)
+    # Null, which is NaN here, rules out the classes without training rows, and no other.
+    assert (np.isnan(sums) != np.isin(range(len(labels)), present)).all()
+    scores = np.nan_to_num(sums, nan=-np.inf)
     assert_allclose(softmax(scores, axis=1), fitted.predict(values), atol=1e-9)
     assert fitted.explain(values[:0], naming) == []
