@@ -76,7 +76,7 @@ class Recipe:
         if (priors := priors_of(params)) == "empirical":
             return self.weigh(train).class_weights
         shares = np.exp(log_priors(priors, train))
-        return shares * len(train.rows) / np.maximum(train.class_counts, 1)
+        return np.asarray(shares * len(train.rows) / np.maximum(train.class_counts, 1))
 
 
 def read_recipe(request: TrainJob | SweepJob, problem: Problem) -> Recipe:
