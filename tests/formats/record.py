@@ -26,6 +26,11 @@ OPTIONS = {
     "naive_bayes": {"numeric": "discretized"},
 }
 FOLDS = {"folds": 2}
+EVERY_STEP = {
+    "selection": {"method": "filter", "criterion": "gini", "k": 3},
+    "projection": {"method": "kernel_pca", "components": 2},
+    "class_costs": {"yes": 3},
+}
 
 
 def calls(client):
@@ -45,6 +50,24 @@ def calls(client):
     learner = {"name": "decision_tree", "grid": {"max_depth": [1, 2]}}
     sweep = train(client, dataset, "y", learner, kind="sweep", evaluation=FOLDS)
     yield "GET", f"/v1/jobs/{sweep['id']}/candidates", None
+    yield from _later_kinds(client, dataset, rows)
+
+
+def _later_kinds(client, dataset, rows):
+    """A model with every step, its alias, and the jobs that train none."""
+    job = train(client, dataset, "y", "knn", evaluation=FOLDS, **EVERY_STEP)
+    answer(client.put("/v1/aliases/live", json={"model_id": job["model_id"]}))
+    yield "GET", "/v1/aliases/live/history", None
+    yield "POST", "/v1/models/live/predict", rows
+    for fields, end in [
+        ({"kind": "predict", "model_id": "live"}, "predictions"),
+        ({"kind": "compare", "target": "y", "evaluation": FOLDS}, "comparison"),
+        ({"kind": "cluster", "clusters": 2}, "rows"),
+        ({"kind": "project", "projection": EVERY_STEP["projection"]}, "rows"),
+    ]:
+        request = {"dataset_id": dataset["id"], **fields}
+        job = answer(client.post("/v1/jobs?wait=300", json=request))
+        yield from (("GET", f"/v1/jobs/{job['id']}{path}", None) for path in ("", f"/{end}"))
 
 
 def record(name):

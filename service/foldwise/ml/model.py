@@ -28,7 +28,7 @@ from foldwise.ml.preparation.profile import InputProfile
 from foldwise.ml.preparation.reader import TableReader
 from foldwise.ml.structure.naming import Naming
 
-FORMAT = 1
+FORMAT = 2
 _CATEGORIES_SHOWN = 100
 
 
