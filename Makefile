@@ -26,8 +26,9 @@ $(INSTALLED): pyproject.toml requirements.txt | .venv/pyvenv.cfg
 	$(PIP) --editable .
 	$(BIN)/python -c "open('$@', 'w').close()"
 
+# Many tests wait for other processes, so three at once suit even two cores.
 test: install
-	$(BIN)/python -m pytest --numprocesses logical --maxprocesses 4 --dist worksteal $(ARGS)
+	$(BIN)/python -m pytest --numprocesses 3 --dist worksteal $(ARGS)
 
 demo: install
 	$(BIN)/foldwise demo

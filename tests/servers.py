@@ -50,6 +50,7 @@ class Process:
             "PYTHONDONTWRITEBYTECODE": "",  # Or each of many processes compiles the package.
             "PYTHONUNBUFFERED": "1",
             "PYTHONUTF8": "1",
+            "FOLDWISE_SPARE_CHILDREN": "0",  # Most live too briefly to use one.
             **{f"FOLDWISE_{name.upper()}": str(value) for name, value in settings.items()},
             **(environment or {}),
         }

@@ -4,7 +4,7 @@ from importlib.util import find_spec
 from typing import Literal
 
 import platformdirs
-from pydantic import Field, PositiveInt, SecretStr, ValidationError, field_validator
+from pydantic import Field, NonNegativeInt, PositiveInt, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from foldwise.contract.limits import Limits
@@ -27,6 +27,7 @@ class Settings(BaseSettings, Limits):
     lease_seconds: float = Field(default=30, ge=1, le=86_400)
     webhook_allow_hosts: str = ""
     job_slots: PositiveInt = 2
+    spare_children: NonNegativeInt = 1
     threads: PositiveInt | None = None
     max_job_memory_mb: PositiveInt | None = None
     cache_mb: PositiveInt = 1024

@@ -138,7 +138,8 @@ def test_a_dataset_that_was_read_another_way_is_refused_until_read_like_the_mode
     assert batch(client, job, alike)["summary"]["value"] == 1
 
 
-def test_a_waiting_job_keeps_its_dataset_and_its_model_but_fails_if_that_is_deleted(processes):
+def test_a_waiting_job_keeps_its_dataset_and_its_model_but_fails_if_that_is_deleted(on_sqlite):
+    processes = on_sqlite
     first = processes.serve()
     dataset = upload(first.client, mixed_table())
     kept, deleted = (train(first.client, dataset, learner="majority")["model_id"] for _ in "ab")

@@ -29,7 +29,7 @@ def test_a_submitted_job_is_queued_with_every_default_filled_in(idle):
     job = answer(response, 202)
     assert get(idle, response.headers["location"]) == job
     assert (job["kind"], job["status"], job["attempt"]) == ("train", "queued", 0)
-    assert job["progress"] == {"done": 0, "total": 11, "stage": "queued"}
+    assert job["progress"] == {"done": 0, "total": 11, "stage": "queued", "seconds_left": None}
     unset = ("error", "model_id", "summary", "started_at", "finished_at")
     assert [job[name] for name in unset] == [None] * 5
     filled = {"name": "mine", "seed": 0, "metric": "accuracy", "positive_label": "yes"}
@@ -41,7 +41,7 @@ def test_a_submitted_job_is_queued_with_every_default_filled_in(idle):
 
 
 def test_a_finished_job_has_its_summary_and_times(client, job):
-    assert job["progress"] == {"done": 11, "total": 11, "stage": "finished"}
+    assert job["progress"] == {"done": 11, "total": 11, "stage": "finished", "seconds_left": None}
     assert (job["attempt"], job["error"]) == (1, None)
     times = [datetime.fromisoformat(job[f"{at}_at"]) for at in ("created", "started", "finished")]
     assert times == sorted(times)

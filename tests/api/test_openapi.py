@@ -2,6 +2,7 @@ import json
 import shutil
 from pathlib import Path
 
+import httpx
 import pytest
 from playwright.sync_api import expect, sync_playwright
 from pydantic import TypeAdapter
@@ -45,7 +46,8 @@ def test_every_reference_resolves_and_every_answer_is_typed():
                 kind = "json" if path.startswith("/v2") else "problem+json"
                 assert list(response["content"]) == [f"application/{kind}"], path
             elif status != "204":
-                assert all(body["schema"] for body in response["content"].values()), path
+                bodies = response["content"].values()
+                assert all(body.get("schema") or body["itemSchema"] for body in bodies), path
 
 
 def test_every_example_works_as_it_stands(on_sqlite):
@@ -100,10 +102,12 @@ def try_it_out(page, name):
     return json.loads(shown.locator(".highlight-code code").inner_text())
 
 
-def test_swagger_ui_trains_and_predicts_with_no_other_host(on_sqlite, page):
-    client = on_sqlite.serve().client
-    train(client, "ds_example", "species")  # Compiling could outlast the example's `wait`.
-    url, foreign = str(client.base_url), []
+def test_swagger_ui_trains_and_predicts_with_no_other_host(service_url, page):
+    with httpx.Client(base_url=service_url, timeout=PATIENCE, trust_env=False) as client:
+        train(client, "ds_example", "species")  # Compiling could outlast the example's `wait`.
+    url, foreign, errors = service_url, [], []
+    page.on("pageerror", lambda error: errors.append(error))
+    page.on("console", lambda line: line.type == "error" and errors.append(line.text))
 
     def keep_local(route):
         if route.request.url.startswith(url):
@@ -117,7 +121,7 @@ def test_swagger_ui_trains_and_predicts_with_no_other_host(on_sqlite, page):
     assert try_it_out(page, "submit_job")["status"] == "succeeded"
     assert len(try_it_out(page, "get_confusion_matrix")["counts"]) == 3
     assert try_it_out(page, "predict_rows")["predictions"] == ["setosa"]
-    assert foreign == []
+    assert foreign == errors == []
 
 
 def test_the_document_has_every_field_that_a_job_request_takes():

@@ -5,8 +5,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-import clevercsv
-
 from foldwise.cells.text import trim
 from foldwise.contract.datasets import Quote
 from foldwise.ingest.grid import Reading, Task, no_rows
@@ -70,6 +68,8 @@ def find_dialect(head: list[str], task: Task) -> Dialect:
         or ("\t" if task.options.format == "tsv" else _earlier_delimiter(lines, task.like))
     )
     candidates = [delimiter] if delimiter else _candidates(lines)
+    import clevercsv  # It is a tenth of the start-up, and a worker never needs it.
+
     found = clevercsv.Detector().detect(_sample(lines), delimiters=candidates)
     delimiter = found.delimiter if found and found.delimiter in candidates else candidates[0]
     text = "".join(lines)

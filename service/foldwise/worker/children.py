@@ -52,12 +52,12 @@ class Child:
 
 
 class Children:
-    """Idle children. One is always kept ready, since a new one takes a second to import."""
+    """Idle children. Spares are kept ready while jobs run, since a new one takes a second."""
 
-    def __init__(self, n_threads: int) -> None:
-        self._n_threads = n_threads
+    def __init__(self, n_threads: int, n_spare: int = 1) -> None:
+        self._n_threads, self._n_spare = n_threads, n_spare
         self._lock = threading.Lock()
-        self._idle = [Child(n_threads), Child(n_threads)]
+        self._idle = [Child(n_threads) for _ in range(1 + n_spare)]
 
     def take(self, allowed_mb: int) -> Child:
         """The one used last, which has the most compiled code loaded, if it leaves the job room."""
@@ -66,7 +66,7 @@ class Children:
                 if not idle.is_alive or idle.kept_mb > CROWDED_SHARE * allowed_mb:
                     self._idle.remove(idle)
                     idle.kill()
-            while len(self._idle) < 2:
+            while len(self._idle) <= self._n_spare:
                 self._idle.insert(0, Child(self._n_threads))
             return self._idle.pop()
 

@@ -43,7 +43,9 @@ def run_worker(service: Service) -> Iterator[Callable[[], None]]:
     It gives a function that starts to hand them back sooner.
     """
     with (
-        closing(Children(machine.job_threads(service.settings))) as children,
+        closing(
+            Children(machine.job_threads(service.settings), service.settings.spare_children)
+        ) as children,
         deliver_webhooks(service),
     ):
         worker = _Worker(service, children)
