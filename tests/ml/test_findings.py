@@ -81,6 +81,14 @@ def test_a_column_can_give_the_target_away_by(leak):
     assert (finding.severity, finding.columns) == ("warning", ["later"])
 
 
+@pytest.mark.parametrize(("n_rare", "is_sampled"), [(50_000, True), (40, False)])
+def test_a_tall_table_is_sampled_unless_that_would_hide_a_rare_class(n_rare, is_sampled):
+    is_rare = np.arange(210_000) < n_rare
+    table = {"later": is_rare * 1, "noise": np.arange(210_000) * 7919 % 1000, "y": is_rare * 1}
+    finding = found(run(table, "majority", evaluation={"method": "none"}))["target_leakage"]
+    assert (finding.columns, "a sample of 100,000" in finding.detail) == (["later"], is_sampled)
+
+
 def test_a_file_sorted_by_class_with_many_categories_is_no_leak():
     table = mixed_table(900).with_columns(shop=pl.format("s{}", ROW % 300), constant=1).sort("y")
     assert "target_leakage" not in found(run(table, "majority"))

@@ -74,9 +74,11 @@ def factorise(cells: pl.Series) -> tuple[pl.Series, Codes]:
 
 def floats(cells: pl.Series) -> Floats:
     """A fresh array of the cells that are plain finite numbers, with NaN for the others."""
-    values: Floats = cells.cast(pl.Float64, strict=False).to_numpy(writable=True)
-    if not cells.dtype.is_integer():
-        values[np.isinf(values)] = np.nan
+    if cells.dtype == pl.Int64:  # A cast in polars takes 0.1 ms, however few the cells.
+        return cells.to_numpy().astype(np.float64)
+    cells = cells if cells.dtype == pl.Float64 else cells.cast(pl.Float64, strict=False)
+    values: Floats = cells.to_numpy(writable=True)
+    values[np.isinf(values)] = np.nan
     return values
 
 

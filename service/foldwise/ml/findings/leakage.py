@@ -10,6 +10,7 @@ from foldwise.errors import listed, quoted
 from foldwise.ml.compiled.columns.neighbours import match_neighbours
 from foldwise.ml.compiled.layout import Integers
 from foldwise.ml.evaluation.problem import Problem
+from foldwise.ml.preparation.features import Features
 from foldwise.ml.preparation.inputs import feature_owners
 
 LEAST_ROWS = 30
@@ -22,6 +23,9 @@ MEASUREMENT_TELLS = 0.95
 MEASUREMENT_ROWS = 200
 """A measurement often sets one small class apart honestly, as petals do one kind of iris."""
 
+SAMPLED_ROWS = 100_000
+"""More are taken to have plenty of the rarest class, and of the average category."""
+
 CODE_VALUES = 10
 PURE = 0.99
 MOST_COLUMNS = 5
@@ -30,7 +34,12 @@ MOST_COLUMNS = 5
 def about_leakage(problem: Problem) -> list[Finding]:
     """One finding, which names the most telling columns."""
     rows = _independent_rows(problem)
-    labels, ranked = problem.labels[rows], problem.features.ranked
+    features, labels, about_sample = problem.features, problem.labels[rows], ""
+    if len(rows) > 2 * (n_sampled := _enough_rows(problem)):
+        features = Features(features.values[rows[:n_sampled]], features.is_categorical)
+        rows, labels = np.arange(n_sampled), labels[:n_sampled]
+        about_sample = f"In a sample of {n_sampled:,} rows: "
+    ranked = features.ranked
     counts = np.bincount(labels, minlength=len(problem.target.classes))
     matches, gaps = np.zeros((2, len(ranked.is_categorical), len(counts)), np.int64)
     n_levels = np.diff(ranked.level_start)
@@ -48,8 +57,9 @@ def about_leakage(problem: Problem) -> list[Finding]:
     finding = Finding(
         code="target_leakage",
         severity="warning" if any(is_grave for _, is_grave, _ in signs) else "info",
-        detail=f"{shown}{more} Is that known at the time of a prediction? If it is only recorded "
-        "afterwards, the scores are too good to last: add the column to `exclude`.",
+        detail=f"{about_sample}{shown}{more} Is that known at the time of a prediction? If it is "
+        "only recorded afterwards, the scores are too good to last: add the column to "
+        "`exclude`.",
         columns=list(evidence),
     )
     return [finding]
@@ -57,6 +67,15 @@ def about_leakage(problem: Problem) -> list[Finding]:
 
 Sign = tuple[int, bool, str]
 """A feature, whether it deserves a warning, and the evidence."""
+
+
+def _enough_rows(problem: Problem) -> int:
+    """Sorting all of a tall table's columns can cost more than its learner does."""
+    counts = problem.target.counts
+    n_codes = max(len(coder.categories) for coder in problem.inputs)
+    return max(
+        SAMPLED_ROWS, 100 * n_codes, 5 * MEASUREMENT_ROWS * int(counts.sum() // counts.min())
+    )
 
 
 def _independent_rows(problem: Problem) -> Integers:
