@@ -92,6 +92,10 @@ class Coder(BaseModel):
             return self._without_markers(columnar.floats(cells))
         if self.reads == "datetime" and isinstance(dtype, pl.Datetime | pl.Date):
             return columnar.seconds(cells)
+        if self.reads == "numeric" and dtype == pl.String and self.rule.decimal == ".":
+            plain = columnar.floats(cells)  # Far quicker than finding the distinct texts.
+            if np.count_nonzero(np.isnan(plain)) == cells.null_count():
+                return self._without_markers(plain)
         if isinstance(dtype, _TEXT):
             return self._encode_texts(cells)
         if dtype.is_integer() and len(cells) > columnar.FEW:

@@ -28,10 +28,12 @@ class Condition(Response):
 
     column: str | None = Field(description="Null where the test is on the sum of `terms`.")
     part: Literal["month", "weekday", "hour"] | None = None
-    terms: list[Term] = Field(default=[], description="Their sum is missing if any of them is.")
+    terms: list[Term] = Field(
+        default_factory=list, description="Their sum is missing if any of them is."
+    )
     operator: Literal["<=", ">", "in", "not_in", "is_missing", "is_present"]
     value: float | datetime | None = Field(default=None, description="For `<=` and `>`.")
-    values: list[Label] = Field(default=[], description="For `in` and `not_in`.")
+    values: list[Label] = Field(default_factory=list, description="For `in` and `not_in`.")
     if_missing: bool = Field(description="Whether a missing value passes.")
     text: str
 
