@@ -23,9 +23,9 @@ from foldwise.ingest.table import read_table
 from foldwise.ml.evaluation.assessment import Assessment, assess
 from foldwise.ml.evaluation.comparison import compare_pairs
 from foldwise.ml.evaluation.fold import Fold
+from foldwise.ml.evaluation.fold_table import FoldTable
 from foldwise.ml.evaluation.metrics import compute_metrics, stack
 from foldwise.ml.evaluation.problem import load_problem
-from foldwise.ml.evaluation.report import FoldTable
 from foldwise.ml.evaluation.scorecard import Tested, score
 from foldwise.ml.jobs.driver import plan_job
 from foldwise.ml.jobs.plan import Sources

@@ -10,7 +10,7 @@ from foldwise.contract.curves import (
 )
 from foldwise.contract.evaluation import LeaveOneOut
 from foldwise.ml.evaluation import curves
-from foldwise.ml.evaluation.report import is_held_out_bias
+from foldwise.ml.evaluation.fold_table import is_held_out_bias
 from foldwise.operations.results import open_evaluated
 from foldwise.operations.service import Service
 

@@ -11,8 +11,8 @@ from foldwise.contract.results import COMPARISONS
 from foldwise.ml.evaluation import scorecard
 from foldwise.ml.evaluation.assessment import FoldResult
 from foldwise.ml.evaluation.comparison import against_baseline, compare_pairs
+from foldwise.ml.evaluation.fold_table import FoldTable
 from foldwise.ml.evaluation.intervals import value_range
-from foldwise.ml.evaluation.report import FoldTable
 from tests.ml.engine import metrics, prepared, run
 
 WITHIN_TABLE = {name: method for name, method in coverage.METHODS.items() if name != "test_set"}

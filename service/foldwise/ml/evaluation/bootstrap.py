@@ -3,7 +3,7 @@
 import numpy as np
 
 from foldwise.contract.results import BootstrapEstimates
-from foldwise.ml.evaluation.report import FoldTable
+from foldwise.ml.evaluation.fold_table import FoldTable
 from foldwise.ml.evaluation.scorecard import Scorecard
 
 IN_BAG = 0.632

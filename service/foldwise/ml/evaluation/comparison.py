@@ -10,10 +10,11 @@ import numpy as np
 from foldwise.contract.results import Comparison, MetricName
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.evaluation.evidence import Evidence
+from foldwise.ml.evaluation.fold_cards import FoldCards
+from foldwise.ml.evaluation.fold_table import FoldTable
 from foldwise.ml.evaluation.intervals import spreads, value_range
 from foldwise.ml.evaluation.jackknife import area_parts, jackknife
 from foldwise.ml.evaluation.metrics import AREAS, LOWER_IS_BETTER, ROW_WISE, merit
-from foldwise.ml.evaluation.report import FoldCards, FoldTable
 from foldwise.ml.evaluation.scorecard import Tested, score_blocks
 from foldwise.ml.evaluation.student import critical_value, two_sided_tail
 
@@ -52,7 +53,7 @@ def against_baseline(table: FoldTable, metric: MetricName) -> Comparison:
             predicted=table.problem.decision.decide(shares).repeat(n_rows),
             probabilities=shares.repeat(n_rows, axis=0),
         )
-    cards = table.baseline()
+    cards = table.baseline
     baseline = _Side(cards.value(metric), _parts(cards, tested, table.evidence, metric))
     test = _test(_own_side(table, metric), baseline, table, metric)
     return _comparison("model", "baseline", metric, test)

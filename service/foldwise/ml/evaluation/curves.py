@@ -7,8 +7,8 @@ import numpy as np
 from foldwise.contract.base import Label
 from foldwise.contract.curves import CalibrationCurve, LiftCurve, PrecisionRecallCurve, RocCurve
 from foldwise.ml.compiled.layout import Floats, Integers
+from foldwise.ml.evaluation.fold_cards import number
 from foldwise.ml.evaluation.predictions import OutOfFold
-from foldwise.ml.evaluation.report import number
 from foldwise.ml.evaluation.scorecard import areas
 
 Points = tuple[list[float], list[float], list[float | None]]

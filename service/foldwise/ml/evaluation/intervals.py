@@ -11,12 +11,13 @@ from foldwise.ml.compiled.evaluation.scoring import LARGEST_LOSS
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.decision import Decision
 from foldwise.ml.evaluation.evidence import Evidence
+from foldwise.ml.evaluation.fold_cards import FoldCards
 from foldwise.ml.evaluation.metrics import AREAS, LOWER_IS_BETTER
 from foldwise.ml.evaluation.student import critical_value
 from foldwise.ml.evaluation.wilson import Margins, rate_margins, reach
 
 if TYPE_CHECKING:
-    from foldwise.ml.evaluation.report import FoldCards, FoldTable
+    from foldwise.ml.evaluation.fold_table import FoldTable
 
 
 class Interval(NamedTuple):

@@ -15,9 +15,9 @@ from foldwise.errors import quoted
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.decision import Decision
 from foldwise.ml.evaluation.assessment import FoldResult
+from foldwise.ml.evaluation.fold_table import FoldTable
 from foldwise.ml.evaluation.predictions import NO_CLASS
 from foldwise.ml.evaluation.problem import Problem
-from foldwise.ml.evaluation.report import FoldTable
 from foldwise.ml.evaluation.scorecard import Tested, score
 from foldwise.ml.evaluation.seen import Mask, Recognition
 from foldwise.ml.evaluation.splits import Split

@@ -8,8 +8,8 @@ import numpy as np
 from foldwise.contract.results import Finding, MetricName, Metrics
 from foldwise.errors import quoted
 from foldwise.ml.evaluation.comparison import against_baseline
+from foldwise.ml.evaluation.fold_table import FoldTable
 from foldwise.ml.evaluation.metrics import class_rates
-from foldwise.ml.evaluation.report import FoldTable
 from foldwise.ml.evaluation.scorecard import Scorecard
 
 OVERFIT_GAP = 0.1
@@ -45,7 +45,7 @@ def about_scores(
 
 def about_baseline(table: FoldTable, metric: MetricName) -> list[Finding]:
     test = against_baseline(table, metric)
-    ours, theirs = table.test.value(metric), table.baseline().value(metric)
+    ours, theirs = table.test.value(metric), table.baseline.value(metric)
     if test.verdict == "better" and metric in WON_BY_GUESSING:
         return about_baseline(table, WON_BY_GUESSING[metric])
     if test.verdict == "better" or ours is None or theirs is None:

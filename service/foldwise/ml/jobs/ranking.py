@@ -7,8 +7,10 @@ import numpy as np
 
 from foldwise.contract.results import Candidate, Failure, MetricName
 from foldwise.errors import FoldwiseError
+from foldwise.ml.evaluation.fold_cards import Scores, number
+from foldwise.ml.evaluation.fold_table import FoldTable
 from foldwise.ml.evaluation.metrics import merit
-from foldwise.ml.evaluation.report import FoldTable, Scores, number, summarise
+from foldwise.ml.evaluation.report import summarise
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.procedure.trials import all_failed
 

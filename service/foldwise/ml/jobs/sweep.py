@@ -15,7 +15,7 @@ from foldwise.errors import FoldwiseError, InvalidInput
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.evaluation.assessment import Assessment, FoldResult, assess
 from foldwise.ml.evaluation.fold import Fold
-from foldwise.ml.evaluation.report import FoldTable
+from foldwise.ml.evaluation.fold_table import FoldTable
 from foldwise.ml.evaluation.scorecard import Tested
 from foldwise.ml.findings.data import about_data
 from foldwise.ml.findings.grid import about_grid

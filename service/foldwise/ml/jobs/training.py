@@ -10,8 +10,9 @@ from foldwise.contract.limits import Limits
 from foldwise.contract.requests import TrainJob
 from foldwise.contract.results import Finding
 from foldwise.ml.evaluation.assessment import Assessment
+from foldwise.ml.evaluation.fold_table import FoldTable
 from foldwise.ml.evaluation.ledger import open_ledger
-from foldwise.ml.evaluation.report import FoldTable, summarise
+from foldwise.ml.evaluation.report import summarise
 from foldwise.ml.findings.data import about_data
 from foldwise.ml.findings.grid import about_grid
 from foldwise.ml.findings.scores import about_scores

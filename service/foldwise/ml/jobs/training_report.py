@@ -15,8 +15,9 @@ from foldwise.contract.results import (
 )
 from foldwise.ml.compiled.layout import Integers
 from foldwise.ml.evaluation.bootstrap import bootstrap_estimates
+from foldwise.ml.evaluation.fold_table import FoldTable
 from foldwise.ml.evaluation.predictions import OutOfFold
-from foldwise.ml.evaluation.report import FoldTable, fold_rows, per_class
+from foldwise.ml.evaluation.report import fold_rows, per_class
 from foldwise.ml.evaluation.scorecard import Tested, score
 from foldwise.ml.procedure.fitting import Trained
 from foldwise.ml.procedure.recipe import Recipe

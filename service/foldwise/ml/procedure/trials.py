@@ -9,8 +9,8 @@ from foldwise.contract.evaluation import LeaveOneOut
 from foldwise.errors import FoldwiseError, InvalidInput
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.decision import Decision
+from foldwise.ml.evaluation.fold_cards import FoldCards
 from foldwise.ml.evaluation.metrics import AREAS, merit, stack
-from foldwise.ml.evaluation.report import FoldCards
 from foldwise.ml.evaluation.resampling import inner_splits
 from foldwise.ml.evaluation.scorecard import Scorecard, Tested, score
 from foldwise.ml.learners.base import Params
