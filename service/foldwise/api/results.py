@@ -27,7 +27,7 @@ from foldwise.contract.results import (
     PredictionPaging,
 )
 from foldwise.errors import Conflict, NotFound
-from foldwise.operations import curves, predictions, results
+from foldwise.operations import curves, predicted, predictions, results
 
 router = APIRouter(
     prefix="/jobs/{job_id}", tags=["results"], responses=problems(NotFound, Conflict)
@@ -39,7 +39,7 @@ CurveQuery = Annotated[CurveOptions, Query()]
 @router.get("/metrics")
 def get_metrics(job_id: JobId, service: TheService) -> Metrics:
     """Test and training scores: overall, per class and per fold, beside the baseline."""
-    return results.metrics(service, job_id)
+    return predicted.metrics(service, job_id)
 
 
 @router.get("/confusion-matrix")
@@ -47,7 +47,7 @@ def get_confusion_matrix(
     job_id: JobId, options: Annotated[MatrixOptions, Query()], service: TheService
 ) -> ConfusionMatrix:
     """Test predictions counted by actual class (rows) and predicted class (columns)."""
-    return results.confusion_matrix(service, job_id, options.fold, options.threshold)
+    return curves.confusion_matrix(service, job_id, options.fold, options.threshold)
 
 
 @router.get("/roc")

@@ -1,4 +1,4 @@
-"""Drawing a finished job's curves from its stored predictions."""
+"""A finished job's curves and confusion matrix, from its stored predictions."""
 
 from foldwise.contract.curves import (
     CalibrationCurves,
@@ -9,9 +9,11 @@ from foldwise.contract.curves import (
     RocCurves,
 )
 from foldwise.contract.evaluation import LeaveOneOut
+from foldwise.contract.results import ConfusionMatrix
+from foldwise.ml.decision import Decision
 from foldwise.ml.evaluation import curves
 from foldwise.ml.evaluation.fold_table import is_held_out_bias
-from foldwise.operations.results import open_evaluated
+from foldwise.operations.predicted import open_evaluated
 from foldwise.operations.service import Service
 
 
@@ -45,3 +47,20 @@ def calibration(service: Service, job_id: str, options: CalibrationOptions) -> C
     tested, classes = job.tested(options.fold), job.metrics.classes
     n_bins, by_quantile = min(options.bins, options.max_points), options.strategy == "quantile"
     return CalibrationCurves(curves=curves.calibration_curves(tested, classes, n_bins, by_quantile))
+
+
+def confusion_matrix(
+    service: Service, job_id: str, fold: int | None, threshold: float | None
+) -> ConfusionMatrix:
+    job = open_evaluated(service, job_id)
+    classes, positive = job.metrics.classes, job.metrics.positive_label
+    decision = Decision(
+        None if positive is None else classes.index(positive), job.metrics.threshold
+    )
+    tested = job.tested(fold)
+    decision = decision.at(threshold)
+    predicted = tested.label if threshold is None else decision.decide(tested.probabilities)
+    if threshold is None and fold is not None and job.metrics.folds:
+        decision = decision.at(job.metrics.folds[fold].threshold)
+    counts = curves.confusion_counts(tested.actual, predicted, len(classes))
+    return ConfusionMatrix(classes=classes, counts=counts.tolist(), threshold=decision.threshold)

@@ -9,8 +9,8 @@ from foldwise.contract.jobs import JobRequest
 from foldwise.contract.results import CANDIDATES, FINDINGS
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.operations.datasets import open_dataset
+from foldwise.operations.finished import read_document
 from foldwise.operations.jobs import SUBMISSION_FINDINGS, store_result
-from foldwise.operations.results import read_document
 from foldwise.operations.service import Service
 from foldwise.store import blobs, queue
 from foldwise.store.clock import Now

@@ -11,8 +11,8 @@ from foldwise.contract.mapping import ClusteredRow, Clusters, Components, Overvi
 from foldwise.contract.projection import component_names
 from foldwise.ml.jobs.placements import NO_LABEL, Placements
 from foldwise.operations.exports import export, json_cells
+from foldwise.operations.finished import find_succeeded, require_document
 from foldwise.operations.jobs import stored_request
-from foldwise.operations.results import find_succeeded, require_document
 from foldwise.operations.service import Service
 from foldwise.store import blobs
 

@@ -9,7 +9,7 @@ from foldwise.contract.base import Label, Page, Paging
 from foldwise.contract.results import OutOfFoldPrediction
 from foldwise.ml.evaluation.predictions import NO_CLASS, NO_FOLD, OutOfFold
 from foldwise.operations.exports import export, json_cells
-from foldwise.operations.results import open_predicted
+from foldwise.operations.predicted import open_predicted
 from foldwise.operations.service import Service
 
 

@@ -8,6 +8,7 @@ from foldwise.contract.jobs import Job
 from foldwise.contract.report import PredictionSample, Report
 from foldwise.errors import NotFound
 from foldwise.operations import datasets, jobs, models, placements, predictions, results
+from foldwise.operations.predicted import Unscored, open_predicted
 from foldwise.operations.report.evidence import evidence
 from foldwise.operations.report.outline import outline
 from foldwise.operations.report.scatter import scatter
@@ -58,10 +59,10 @@ def _structure(service: Service, model_id: str | None) -> dict[str, Any]:
 
 
 def _first(service: Service, job_id: str) -> PredictionSample:
-    job = results.open_predicted(service, job_id)
+    job = open_predicted(service, job_id)
     return PredictionSample(
         n_rows=job.n_entries,
         classes=job.classes,
         items=predictions.page(service, job_id, _FIRST).items,
-        unscored=job.why if isinstance(job, results.Unscored) else None,
+        unscored=job.why if isinstance(job, Unscored) else None,
     )

@@ -5,7 +5,8 @@ import numpy as np
 from foldwise.contract.curves import CalibrationOptions
 from foldwise.contract.report import Evidence
 from foldwise.errors import Conflict
-from foldwise.operations import curves, results
+from foldwise.operations import curves
+from foldwise.operations.predicted import Evaluated, open_evaluated
 from foldwise.operations.service import Service
 
 _THRESHOLDS = np.arange(101) / 100
@@ -16,13 +17,13 @@ _POINTS_IN_ALL = 4000
 def evidence(service: Service, job_id: str) -> Evidence | None:
     """None where a job that succeeded scored no row."""
     try:
-        job = results.open_evaluated(service, job_id)
+        job = open_evaluated(service, job_id)
     except Conflict:
         return None
     options = CalibrationOptions(max_points=min(max(_POINTS_IN_ALL // len(job.classes), 20), 512))
     return Evidence(
         metrics=job.metrics,
-        matrix=results.confusion_matrix(service, job_id, fold=None, threshold=None),
+        matrix=curves.confusion_matrix(service, job_id, fold=None, threshold=None),
         counts_by_threshold=_counts_by_threshold(job),
         roc=curves.roc(service, job_id, options).curves,
         precision_recall=curves.precision_recall(service, job_id, options).curves,
@@ -31,7 +32,7 @@ def evidence(service: Service, job_id: str) -> Evidence | None:
     )
 
 
-def _counts_by_threshold(job: results.Evaluated) -> list[list[list[int]]]:
+def _counts_by_threshold(job: Evaluated) -> list[list[list[int]]]:
     """(threshold, actual, predicted), from one sort in place of a pass for each threshold."""
     if job.metrics.positive_label is None:
         return []
