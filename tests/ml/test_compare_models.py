@@ -3,9 +3,9 @@
 import polars as pl
 import pytest
 
+from foldwise.contract.candidates import COMPARISONS
 from foldwise.contract.jobs import read_request
 from foldwise.contract.limits import Limits
-from foldwise.contract.results import COMPARISONS
 from foldwise.errors import InvalidInput
 from tests.ml.applying import apply, model_of
 from tests.tables import mixed_table

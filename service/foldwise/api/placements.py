@@ -9,7 +9,7 @@ from foldwise.api.parameters import ClusterId, ProjectId, TheService
 from foldwise.api.problems import problems
 from foldwise.contract.base import Page
 from foldwise.contract.mapping import ClusteredRow, Clusters, Components, ProjectedRow
-from foldwise.contract.results import PredictionPaging
+from foldwise.contract.predictions import PredictionPaging
 from foldwise.errors import Conflict, NotFound
 from foldwise.operations import placements
 

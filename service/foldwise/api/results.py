@@ -8,6 +8,7 @@ from foldwise.api.downloads import download, downloads
 from foldwise.api.parameters import CompareId, JobId, PageQuery, SweepId, TheService
 from foldwise.api.problems import problems
 from foldwise.contract.base import Page
+from foldwise.contract.candidates import Candidate, Comparison
 from foldwise.contract.curves import (
     CalibrationCurves,
     CalibrationOptions,
@@ -16,16 +17,13 @@ from foldwise.contract.curves import (
     PrecisionRecallCurves,
     RocCurves,
 )
-from foldwise.contract.results import (
-    Candidate,
-    Comparison,
+from foldwise.contract.predictions import (
     ConfusionMatrix,
-    Finding,
     MatrixOptions,
-    Metrics,
     OutOfFoldPrediction,
     PredictionPaging,
 )
+from foldwise.contract.results import Finding, Metrics
 from foldwise.errors import Conflict, NotFound
 from foldwise.operations import curves, predicted, predictions, results
 

@@ -7,9 +7,11 @@ from foldwise.cli.scores import assignments, interval, number, value
 from foldwise.cli.screen import Screen
 from foldwise.client import Client
 from foldwise.client.progress import describe
+from foldwise.contract.candidates import Candidate, Comparison
 from foldwise.contract.jobs import ACTIVE, Job, Summary
 from foldwise.contract.mapping import Clusters, Components
-from foldwise.contract.results import Candidate, Comparison, ConfusionMatrix, Finding, Metrics
+from foldwise.contract.predictions import ConfusionMatrix
+from foldwise.contract.results import Finding, Metrics
 
 _MOST_ROWS = 50
 

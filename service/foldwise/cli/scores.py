@@ -7,7 +7,8 @@ from rich.cells import cell_len
 
 from foldwise.cli.screen import GAP, Screen, clipped, plain
 from foldwise.contract.jobs import Summary
-from foldwise.contract.results import ConfusionMatrix, Finding, MetricName, Metrics, Score
+from foldwise.contract.predictions import ConfusionMatrix
+from foldwise.contract.results import Finding, MetricName, Metrics, Score
 
 MOST_LINES = 10
 

@@ -4,16 +4,11 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any, Literal
 
 from foldwise.client.calls import LONG_PAGE, Calls, JobRef, path_of
+from foldwise.contract.candidates import Candidate, Comparison
 from foldwise.contract.curves import CalibrationCurves, LiftCurves, PrecisionRecallCurves, RocCurves
 from foldwise.contract.mapping import ClusteredRow, Clusters, Components, ProjectedRow
-from foldwise.contract.results import (
-    Candidate,
-    Comparison,
-    ConfusionMatrix,
-    Finding,
-    Metrics,
-    OutOfFoldPrediction,
-)
+from foldwise.contract.predictions import ConfusionMatrix, OutOfFoldPrediction
+from foldwise.contract.results import Finding, Metrics
 
 if TYPE_CHECKING:
     from foldwise.contract.report import Report

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from foldwise.contract.base import Label, Response
-from foldwise.contract.results import FoldChoice
+from foldwise.contract.predictions import FoldChoice
 
 
 class CurveOptions(FoldChoice):

@@ -5,18 +5,12 @@ from typing import Literal
 from pydantic import Field
 
 from foldwise.contract.base import Label, Request, Response
+from foldwise.contract.candidates import Candidate, Comparison
 from foldwise.contract.curves import CalibrationCurve, LiftCurve, PrecisionRecallCurve, RocCurve
 from foldwise.contract.jobs import Job
 from foldwise.contract.mapping import Clusters, Components
-from foldwise.contract.results import (
-    Candidate,
-    Comparison,
-    ConfusionMatrix,
-    Failure,
-    Finding,
-    Metrics,
-    OutOfFoldPrediction,
-)
+from foldwise.contract.predictions import ConfusionMatrix, OutOfFoldPrediction
+from foldwise.contract.results import Failure, Finding, Metrics
 from foldwise.contract.structure import Structure
 
 

@@ -1,10 +1,10 @@
-"""What a finished job has to show."""
+"""A finished job's scores and findings."""
 
 from typing import Annotated, Any, Literal
 
 from pydantic import Field, TypeAdapter
 
-from foldwise.contract.base import Label, Notice, Paging, Request, Response, Threshold
+from foldwise.contract.base import Label, Notice, Response
 
 MetricName = Literal[
     "accuracy",
@@ -156,92 +156,6 @@ class Metrics(Response):
     rows: RowCounts | None = Field(default=None, description="Of a predict job.")
 
 
-class Candidate(Response):
-    """One point of a sweep, or one entrant of a comparison."""
-
-    rank: int = Field(description="From 1, by the job's `metric`. Those that failed come last.")
-    index: int = Field(
-        description="Its place in the request; in a grid, the last param changes fastest."
-    )
-    name: str | None = Field(default=None, description="In a comparison: what `a` and `b` call it.")
-    learner: str
-    params: dict[str, Any]
-    train_fraction: float | None = None
-    test: dict[MetricName, Score] = {}
-    train: dict[MetricName, Score] = {}
-    fit_seconds: float | None = Field(
-        default=None,
-        description="For one fold. In a sweep it includes predicting, and shared work is divided.",
-    )
-    predict_seconds: float | None = Field(default=None, description="In a comparison: 1,000 rows.")
-    model_size_bytes: int | None = None
-    job_id: str | None = Field(default=None, description="In a comparison: its own train job.")
-    model_id: str | None = None
-    rows: RowCounts | None = Field(default=None, description="In a comparison of stored models.")
-    fpr: float | None = Field(default=None, description="Two classes: over all test predictions.")
-    tpr: float | None = None
-    optimistic: Optimistic = False
-    error: Failure | None = None
-
-
-class Comparison(Response):
-    """Two candidates, tested on the same rows."""
-
-    a: str = Field(description="The `name` of the one that ranks higher.")
-    b: str
-    metric: MetricName
-    difference: float | None = Field(description="The score of `a` less that of `b`.")
-    ci: tuple[float, float] | None = Field(description="95%, for this pair on its own.")
-    p_value: float | None = Field(description="With Holm's adjustment for all the pairs.")
-    verdict: Literal["better", "worse", "undecided"] = Field(description="Of `a`, at p < 0.05.")
-
-
-class FoldChoice(Request):
-    """Which test predictions to use."""
-
-    fold: int | None = Field(
-        default=None, ge=0, lt=2**31, description="One fold, from 0. Default: all."
-    )
-
-
-class MatrixOptions(FoldChoice):
-    threshold: Threshold = None
-
-
-class ConfusionMatrix(Response):
-    """Test predictions, counted by actual class (rows) and predicted class (columns)."""
-
-    classes: list[Label]
-    counts: list[list[int]]
-    threshold: float | None = Field(
-        description="The one asked for, or the final model's. If it was tuned and none is asked "
-        "for, each fold is counted at its own."
-    )
-
-
-class OutOfFoldPrediction(Response):
-    """A row as predicted by a model that did not train on it, or by a predict job's model."""
-
-    row: int = Field(description="Counts the tested dataset's rows from 0.")
-    fold: int | None = Field(
-        description="Null for a predict job, and for a bootstrap, whose repeats are averaged."
-    )
-    actual: Label | None = Field(description="Null where a predict job's row has none.")
-    label: Label
-    probabilities: list[float] = Field(description="In the order of the job's `classes`.")
-    scored: bool = Field(default=True, description="Whether it counts towards the metrics.")
-    id: Any = Field(default=None, description="The cell of the job's `id_column`.")
-    columns: dict[str, Any] = Field(default={}, description="The cells of `keep_columns`.")
-
-
-class PredictionPaging(Paging):
-    """Which predictions to return, and in what form."""
-
-    format: Literal["json", "csv", "parquet"] = Field(
-        default="json", description="`csv` and `parquet` give all of them as one file."
-    )
-
-
 class Finding(Notice):
     """Something about the data or the result that a careful analyst would point out."""
 
@@ -249,5 +163,3 @@ class Finding(Notice):
 
 
 FINDINGS = TypeAdapter(list[Finding])
-COMPARISONS = TypeAdapter(list[Comparison])
-CANDIDATES = TypeAdapter(list[Candidate])

@@ -9,7 +9,7 @@ from foldwise.contract.curves import (
     RocCurves,
 )
 from foldwise.contract.evaluation import LeaveOneOut
-from foldwise.contract.results import ConfusionMatrix
+from foldwise.contract.predictions import ConfusionMatrix
 from foldwise.ml.decision import Decision
 from foldwise.ml.evaluation import curves
 from foldwise.ml.evaluation.fold_table import is_held_out_bias

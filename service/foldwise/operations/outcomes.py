@@ -5,8 +5,9 @@ from typing import Any
 
 from sqlalchemy import Connection, insert, select
 
+from foldwise.contract.candidates import CANDIDATES
 from foldwise.contract.jobs import JobRequest
-from foldwise.contract.results import CANDIDATES, FINDINGS
+from foldwise.contract.results import FINDINGS
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.operations.datasets import open_dataset
 from foldwise.operations.finished import read_document

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from foldwise.contract.base import Label, Page, Paging
-from foldwise.contract.results import OutOfFoldPrediction
+from foldwise.contract.predictions import OutOfFoldPrediction
 from foldwise.ml.evaluation.predictions import NO_CLASS, NO_FOLD, OutOfFold
 from foldwise.operations.exports import export, json_cells
 from foldwise.operations.predicted import open_predicted

@@ -1,14 +1,8 @@
 """A job's candidates, comparison and findings, which outlive its dataset and its model."""
 
 from foldwise.contract.base import Page, Paging
-from foldwise.contract.results import (
-    CANDIDATES,
-    COMPARISONS,
-    FINDINGS,
-    Candidate,
-    Comparison,
-    Finding,
-)
+from foldwise.contract.candidates import CANDIDATES, COMPARISONS, Candidate, Comparison
+from foldwise.contract.results import FINDINGS, Finding
 from foldwise.operations.finished import find_succeeded, read_document, require_document
 from foldwise.operations.jobs import SUBMISSION_FINDINGS, find_job
 from foldwise.operations.service import Service

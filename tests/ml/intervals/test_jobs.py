@@ -7,7 +7,7 @@ from scipy import stats
 
 from benchmarks import coverage
 from benchmarks.populations import COSTS, POPULATIONS, Population
-from foldwise.contract.results import COMPARISONS
+from foldwise.contract.candidates import COMPARISONS
 from foldwise.ml.evaluation import scorecard
 from foldwise.ml.evaluation.assessment import FoldResult
 from foldwise.ml.evaluation.comparison import against_baseline, compare_pairs

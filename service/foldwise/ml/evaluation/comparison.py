@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from foldwise.contract.results import Comparison, MetricName
+from foldwise.contract.candidates import Comparison
+from foldwise.contract.results import MetricName
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.evaluation.evidence import Evidence
 from foldwise.ml.evaluation.fold_cards import FoldCards

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
+from foldwise.contract.candidates import COMPARISONS, Candidate
 from foldwise.contract.evaluation import KFold, NoEvaluation
 from foldwise.contract.learners import LearnerChoice
 from foldwise.contract.limits import Limits
 from foldwise.contract.procedure import Embedded
 from foldwise.contract.requests import CompareJob, Experiment, TrainJob
-from foldwise.contract.results import COMPARISONS, Candidate
 from foldwise.errors import FoldwiseError, InvalidInput
 from foldwise.ml.evaluation.comparison import compare_pairs
 from foldwise.ml.evaluation.problem import Problem

@@ -8,8 +8,9 @@ import numpy as np
 
 from foldwise.cells.coder import Coder
 from foldwise.contract.applying import CompareModelsJob
+from foldwise.contract.candidates import COMPARISONS, Candidate
 from foldwise.contract.limits import Limits
-from foldwise.contract.results import COMPARISONS, Candidate, Finding, MetricName
+from foldwise.contract.results import Finding, MetricName
 from foldwise.errors import InvalidInput, listed, quoted
 from foldwise.ml.decision import Decision
 from foldwise.ml.evaluation.classes import all_classes, costs_in, places_in

@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from foldwise.contract.candidates import Candidate
 from foldwise.contract.jobs import JobRequest, Summary
 from foldwise.contract.models import ModelDescription
-from foldwise.contract.results import Candidate, Finding
+from foldwise.contract.results import Finding
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from foldwise.contract.results import Candidate, Failure, MetricName
+from foldwise.contract.candidates import Candidate
+from foldwise.contract.results import Failure, MetricName
 from foldwise.errors import FoldwiseError
 from foldwise.ml.evaluation.fold_cards import Scores, number
 from foldwise.ml.evaluation.fold_table import FoldTable

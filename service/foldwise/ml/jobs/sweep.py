@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from foldwise.contract.candidates import Candidate
 from foldwise.contract.evaluation import Holdout, NoEvaluation
 from foldwise.contract.limits import Limits
 from foldwise.contract.requests import SweepJob
-from foldwise.contract.results import Candidate
 from foldwise.errors import FoldwiseError, InvalidInput
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.evaluation.assessment import Assessment, FoldResult, assess
