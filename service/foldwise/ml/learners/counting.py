@@ -3,7 +3,7 @@
 import numpy as np
 
 from foldwise.ml.compiled.counting.layout import MEMBER, Tally
-from foldwise.ml.compiled.layout import Floats, Records
+from foldwise.ml.compiled.layout import Records
 from foldwise.ml.preparation.features import Sample
 
 
@@ -12,11 +12,6 @@ def as_members(train: Sample) -> Records:
     members = np.empty(len(train.rows), MEMBER)
     members["row"], members["label"], members["weight"] = train.rows, train.labels, 1
     return members
-
-
-def weights_of(train: Sample) -> Floats:
-    """Its class weights, which are ones if it has none."""
-    return np.ones(train.n_classes) if train.class_weights is None else train.class_weights
 
 
 def new_tally(n_levels: int, n_classes: int) -> Tally:

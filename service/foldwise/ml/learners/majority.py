@@ -9,8 +9,7 @@ from foldwise.contract.structure import AnyStructure
 from foldwise.contract.structure.bayes import BayesStructure
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.learners.base import Fitted, Learner, Params
-from foldwise.ml.learners.counting import weights_of
-from foldwise.ml.preparation.features import Sample
+from foldwise.ml.preparation.features import Sample, weights_of
 from foldwise.ml.structure.naming import Naming
 from foldwise.ml.threads import Threads
 

@@ -105,6 +105,11 @@ class Sample:
         return replace(self, rows=self.rows[chosen], labels=self.labels[chosen])
 
 
+def weights_of(train: Sample) -> Floats:
+    """Its class weights, which are ones if it has none."""
+    return np.ones(train.n_classes) if train.class_weights is None else train.class_weights
+
+
 def in_order_of_appearance(keys: NDArray[Any]) -> Integers:
     """Equal keys get equal numbers: 0 for the first to appear, and so on."""
     _, first, group = np.unique(keys, return_index=True, return_inverse=True)

@@ -14,7 +14,7 @@ from foldwise.ml.learners.base import Learner, Params, Shape
 from foldwise.ml.learners.neighbours.cells import pack_cells
 from foldwise.ml.learners.neighbours.fitted import Voters, vote
 from foldwise.ml.learners.neighbours.space import Space, fit_space
-from foldwise.ml.preparation.features import Sample
+from foldwise.ml.preparation.features import Sample, weights_of
 from foldwise.ml.threads import ONE_THREAD, Threads
 
 MOST_NEIGHBOURS = 2000
@@ -63,7 +63,7 @@ class Knn(Learner[KnnParams]):
             cells=pack_cells(train.features.values, train.rows),
             labels=train.labels.astype(np.int32),
             dataset_rows=train.dataset_rows.astype(np.uint32),
-            class_weights=_class_weights(train),
+            class_weights=weights_of(train),
             k=np.array(_capped(params.k, train, len(train.rows))),
             by_distance=np.array(params.weights == "distance"),
         )
@@ -75,7 +75,7 @@ class Knn(Learner[KnnParams]):
         train = train.subset(_tie_order(train))
         sizes = [_capped(params.k, train, len(train.rows)) for params in grid]
         places, distances = _search(train, grid[0], values, max(sizes), threads)
-        labels, weights = train.labels.astype(np.int32).take(places), _class_weights(train)
+        labels, weights = train.labels.astype(np.int32).take(places), weights_of(train)
         for place, (params, k) in enumerate(zip(grid, sizes, strict=True)):
             yield place, vote(labels, distances, k, params.weights == "distance", weights)
 
@@ -93,7 +93,7 @@ class Knn(Learner[KnnParams]):
         is_other[is_other.all(axis=1), -1] = False  # Earlier copies have crowded the row out.
         labels = train.labels.astype(np.int32)[places[is_other]].reshape(n_rows, k)
         distances = distances[is_other].reshape(n_rows, k)
-        shares = vote(labels, distances, k, params.weights == "distance", _class_weights(train))
+        shares = vote(labels, distances, k, params.weights == "distance", weights_of(train))
         for row in _rows_with_own_dimension(values, train):
             others = train.subset(np.arange(n_rows) != row)
             shares[row] = self.fit(others, params, 0, ONE_THREAD).predict(values[row : row + 1])
@@ -115,10 +115,6 @@ def _search(train: Sample, params: KnnParams, values: Floats, k: int, threads: T
     parts = np.array_split(values, len(values) // ROWS_FOR_A_THREAD + 1)
     found = threads.map(lambda part: index.nearest(space.vectoriser.apply(part)), parts)
     return Found._make(map(np.concatenate, zip(*found, strict=True)))
-
-
-def _class_weights(train: Sample) -> Floats:
-    return np.ones(train.n_classes) if train.class_weights is None else train.class_weights
 
 
 def _capped(k: int, train: Sample, n_rows: int) -> int:

@@ -14,9 +14,9 @@ from foldwise.ml.compiled.rules.fire import apply_rules, mark_fired
 from foldwise.ml.compiled.rules.layout import AMONG, TEST, Rules
 from foldwise.ml.compiled.terms import TERM
 from foldwise.ml.learners.base import Fitted
-from foldwise.ml.learners.counting import weights_of
 from foldwise.ml.learners.rules.coverage import Coverage, without
 from foldwise.ml.learners.rules.rule import OPERATORS, Clauses, merge
+from foldwise.ml.preparation.features import weights_of
 from foldwise.ml.structure.clause import Clause
 from foldwise.ml.structure.naming import Naming
 from foldwise.ml.structure.text import rule_text

@@ -9,11 +9,10 @@ from pydantic import Field
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.compiled.trees.layout import Trees
 from foldwise.ml.learners.base import Learner
-from foldwise.ml.learners.counting import weights_of
 from foldwise.ml.learners.trees import pruning
 from foldwise.ml.learners.trees.fitted import FittedTrees
 from foldwise.ml.learners.trees.grower import Criterion, Grower, GrowthParams, LeafSize, deepest
-from foldwise.ml.preparation.features import Sample
+from foldwise.ml.preparation.features import Sample, weights_of
 from foldwise.ml.preparation.holdout import set_aside
 from foldwise.ml.threads import Threads
 

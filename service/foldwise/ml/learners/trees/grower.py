@@ -15,9 +15,9 @@ from foldwise.ml.compiled.trees import impurity, layout
 from foldwise.ml.compiled.trees.grow import grow_tree
 from foldwise.ml.compiled.trees.layout import Growth, Oblique, Search, Trees
 from foldwise.ml.learners.base import Params
-from foldwise.ml.learners.counting import new_tally, weights_of
+from foldwise.ml.learners.counting import new_tally
 from foldwise.ml.learners.trees.joining import trimmed
-from foldwise.ml.preparation.features import Features, Sample
+from foldwise.ml.preparation.features import Features, Sample, weights_of
 
 _CRITERIA = {
     "gini": impurity.GINI,

@@ -8,10 +8,9 @@ from numpy.typing import NDArray
 from foldwise.ml.compiled.layout import Floats
 from foldwise.ml.compiled.trees.layout import Trees
 from foldwise.ml.compiled.trees.prune import choose_leaves, copy_down_to, count_mistakes
-from foldwise.ml.learners.counting import weights_of
 from foldwise.ml.learners.trees.joining import trimmed
 from foldwise.ml.learners.trees.measures import class_counts, parents_and_depths, summarise
-from foldwise.ml.preparation.features import Sample
+from foldwise.ml.preparation.features import Sample, weights_of
 
 
 def subtrees(trees: Trees, ends_here: NDArray[np.bool_], n_classes: int) -> Trees:
