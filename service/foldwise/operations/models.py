@@ -51,7 +51,7 @@ def pickled(service: Service, model_id: str) -> tuple[str, bytes]:
 
 def structure(service: Service, model_id: str, options: StructureOptions) -> str:
     """As JSON, plain text or DOT."""
-    inside = open_model(service, model_id)[1].structure(options.tree)
+    inside = open_model(service, model_id).structure(options.tree)
     if options.format == "json":
         return inside.model_dump_json()
     if options.format == "text":
@@ -79,21 +79,20 @@ def remove(service: Service, model_id: str) -> None:
     service.models.drop(record.id)
 
 
-def open_model(service: Service, model_id: str) -> tuple[str, Model]:
-    """The model's own id, and the model, ready to predict."""
-    loaded = service.models.open(service.workspace, model_id)
-    return loaded.id, loaded.model
+def open_model(service: Service, model_id: str) -> Model:
+    """Ready to predict."""
+    return service.models.open(service.workspace, model_id).model
 
 
 def schema(service: Service, model_id: str) -> dict[str, Any]:
     """The JSON Schema of the model's predict requests."""
-    header = open_model(service, model_id)[1].header
+    header = open_model(service, model_id).header
     return request_schema(header.inputs, header.profiles)
 
 
 def example(service: Service, model_id: str) -> dict[str, Any]:
     """A predict request that works."""
-    header = open_model(service, model_id)[1].header
+    header = open_model(service, model_id).header
     return {"rows": [example_row(header.inputs, header.profiles)]}
 
 

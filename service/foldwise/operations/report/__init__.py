@@ -53,7 +53,7 @@ def _results(service: Service, job: Job) -> dict[str, Any]:
 def _structure(service: Service, model_id: str | None) -> dict[str, Any]:
     if model_id is not None:
         with suppress(NotFound):
-            structure, is_cut = outline(models.open_model(service, model_id)[1].structure())
+            structure, is_cut = outline(models.open_model(service, model_id).structure())
             return {"structure": structure, "structure_is_cut": is_cut}
     return {}
 
