@@ -1,17 +1,34 @@
 """Users' cells on their way out: as JSON values, and as files."""
 
 import io
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, Literal
 
 import polars as pl
 
+from foldwise.contract.requests import AnyJob
 from foldwise.contract.spreadsheets import FORMULA, NUMBER
 
 
 def json_cells(cells: pl.Series) -> list[Any]:
     """A stored column's values. Times are in UTC, and say so."""
     return _zoned(cells).to_list()
+
+
+def shown_fields(request: AnyJob, cells: Sequence[pl.Series], n_rows: int) -> list[dict[str, Any]]:
+    """Each row's `id` and `columns`, from the cells of the request's `shown_columns`."""
+    values = [json_cells(column) for column in cells]
+    ids = [None] * n_rows if request.id_column is None else values.pop(0)
+    return [
+        {"id": row_id, "columns": dict(zip(request.keep_columns, kept, strict=True))}
+        for row_id, *kept in zip(ids, *values, strict=True)
+    ]
+
+
+def shown_series(request: AnyJob, cells: Sequence[pl.Series]) -> list[tuple[str, pl.Series]]:
+    """The same cells, under the names that they have in a file."""
+    names = [*([] if request.id_column is None else ["id"]), *request.keep_columns]
+    return list(zip(names, cells, strict=True))
 
 
 def export(columns: Iterable[tuple[str, pl.Series]], format: Literal["csv", "parquet"]) -> bytes:

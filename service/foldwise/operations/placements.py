@@ -1,7 +1,7 @@
 """Reading what a cluster or project job found. None of this needs its dataset."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Literal
 
 import polars as pl
 
@@ -10,7 +10,7 @@ from foldwise.contract.jobs import JobKind, JobRequest
 from foldwise.contract.mapping import ClusteredRow, Clusters, Components, Overview, ProjectedRow
 from foldwise.contract.projection import component_names
 from foldwise.ml.jobs.placements import NO_LABEL, Placements
-from foldwise.operations.exports import export, json_cells
+from foldwise.operations.exports import export, shown_fields, shown_series
 from foldwise.operations.finished import find_succeeded, require_document
 from foldwise.operations.jobs import stored_request
 from foldwise.operations.service import Service
@@ -40,18 +40,15 @@ def rows(service: Service, job_id: str, paging: Paging) -> Page[ClusteredRow | P
     job = _open(service, job_id)
     start = paging.start(job.overview.n_rows)
     placed = Placements.from_parquet(job.placements, start, paging.limit)
-    cells = [json_cells(column) for column in placed.cells]
-    ids = [None] * len(placed.labels) if job.request.id_column is None else cells.pop(0)
+    shown = shown_fields(job.request, placed.cells, len(placed.labels))
     items: list[ClusteredRow | ProjectedRow] = []
-    for row, (values, label, row_id, *kept) in enumerate(
-        zip(placed.values.tolist(), job.labels(placed), ids, *cells, strict=True), start
+    for row, (values, label, fields) in enumerate(
+        zip(placed.values.tolist(), job.labels(placed), shown, strict=True), start
     ):
-        columns = dict(zip(job.request.keep_columns, kept, strict=True))
-        fields: dict[str, Any] = {"row": row, "label": label, "id": row_id, "columns": columns}
         if job.request.kind == "cluster":
-            items.append(ClusteredRow(cluster=values[0], **fields))
+            items.append(ClusteredRow(row=row, label=label, cluster=values[0], **fields))
         else:
-            items.append(ProjectedRow(coordinates=values, **fields))
+            items.append(ProjectedRow(row=row, label=label, coordinates=values, **fields))
     return paging.page(items, job.overview.n_rows)
 
 
@@ -66,8 +63,7 @@ def rows_file(service: Service, job_id: str, format: Literal["csv", "parquet"]) 
     columns += zip(names, map(pl.Series, placed.values.T), strict=True)
     if job.overview.classes is not None:
         columns.append(("label", job.labels(placed)))
-    shown = [*([] if job.request.id_column is None else ["id"]), *job.request.keep_columns]
-    return export([*columns, *zip(shown, placed.cells, strict=True)], format)
+    return export(columns + shown_series(job.request, placed.cells), format)
 
 
 def _overview(service: Service, job_id: str, kind: JobKind) -> str:

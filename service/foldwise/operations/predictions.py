@@ -8,7 +8,7 @@ import polars as pl
 from foldwise.contract.base import Label, Page, Paging
 from foldwise.contract.predictions import OutOfFoldPrediction
 from foldwise.ml.evaluation.predictions import NO_CLASS, NO_FOLD, OutOfFold
-from foldwise.operations.exports import export, json_cells
+from foldwise.operations.exports import export, shown_fields, shown_series
 from foldwise.operations.predicted import open_predicted
 from foldwise.operations.service import Service
 
@@ -18,8 +18,7 @@ def page(service: Service, job_id: str, paging: Paging) -> Page[OutOfFoldPredict
     start, classes = paging.start(job.n_entries), job.classes
     entries = OutOfFold.from_parquet(job.predictions, start=start, length=paging.limit)
     nothing: list[Any] = [None] * len(entries.row)
-    cells = [json_cells(column) for column in entries.cells]
-    ids = nothing if job.request.id_column is None else cells.pop(0)
+    shown = shown_fields(job.request, entries.cells, len(entries.row))
     others = nothing if entries.strange is None else _strange(entries.strange).to_list()
     is_scored = entries.actual != NO_CLASS if entries.scored is None else entries.scored
     arrays = entries.row, entries.fold, entries.actual, entries.label, entries.probabilities
@@ -31,11 +30,10 @@ def page(service: Service, job_id: str, paging: Paging) -> Page[OutOfFoldPredict
             label=classes[label],
             probabilities=probabilities,
             scored=scored,
-            id=row_id,
-            columns=dict(zip(job.request.keep_columns, values, strict=True)),
+            **fields,
         )
-        for row, fold, actual, label, probabilities, scored, other, row_id, *values in zip(
-            *(array.tolist() for array in (*arrays, is_scored)), others, ids, *cells, strict=True
+        for row, fold, actual, label, probabilities, scored, other, fields in zip(
+            *(array.tolist() for array in (*arrays, is_scored)), others, shown, strict=True
         )
     ]
     return paging.page(items, job.n_entries)
@@ -55,8 +53,7 @@ def file(service: Service, job_id: str, format: Literal["csv", "parquet"]) -> by
         columns.append((f"probability_{label}", pl.Series(values)))
     if entries.scored is not None:
         columns.append(("scored", pl.Series(entries.scored)))
-    names = [*([] if job.request.id_column is None else ["id"]), *job.request.keep_columns]
-    return export([*columns, *zip(names, entries.cells, strict=True)], format)
+    return export(columns + shown_series(job.request, entries.cells), format)
 
 
 def _actual(entries: OutOfFold, classes: list[Label]) -> pl.Series:
