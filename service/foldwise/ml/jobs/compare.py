@@ -1,7 +1,5 @@
 """A comparison of learners: a train job for each, on the same folds."""
 
-import time
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -23,13 +21,11 @@ from foldwise.ml.jobs.crew import Bench, Crew, local_crew
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.jobs.plan import Advance, Plan, Sources
 from foldwise.ml.jobs.planning import plan_experiment
-from foldwise.ml.jobs.ranking import measures, rank, ranked_outcome
+from foldwise.ml.jobs.ranking import distinct_names, measures, rank, ranked_outcome, time_predicting
 from foldwise.ml.jobs.training import Result, Training
 from foldwise.ml.learners.base import Shape
 from foldwise.ml.learners.lineup import line_up, lineup_folds
 from foldwise.ml.threads import Threads
-
-TIMED_ROWS = 1000
 
 
 def plan_comparison(request: CompareJob, sources: Sources, limits: Limits) -> Plan:
@@ -93,24 +89,13 @@ def run_comparison(
     )
 
 
-def distinct_names(names: Sequence[str]) -> list[str]:
-    """One that is given more than once is followed by its place, as in `svm#0` and `svm#2`."""
-    counts = Counter(names)
-    return [f"{name}#{place}" if counts[name] > 1 else name for place, name in enumerate(names)]
-
-
 def _expense(result: Result, problem: Problem) -> dict[str, Any]:
     """What the final model is, and what it takes. A median leaves out the time to compile."""
-    values = problem.features.values.take(np.arange(TIMED_ROWS), axis=0, mode="wrap")
-    result.final.predict(values[:1])
-    started = time.perf_counter()
-    result.final.predict(values)
-    predict_seconds = time.perf_counter() - started
     assert result.outcome.description is not None
     seconds = [one.fit_seconds for one in result.choices]
     return {
         "params": result.outcome.description.learner.params,
         "fit_seconds": np.median(seconds) if seconds else None,
-        "predict_seconds": predict_seconds,
+        "predict_seconds": time_predicting(result.final.predict, problem.features.values),
         "model_size_bytes": len(result.outcome.model),
     }

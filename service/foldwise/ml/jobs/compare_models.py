@@ -1,6 +1,5 @@
 """A comparison of stored models, on the rows that none of them trained on."""
 
-import time
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -26,10 +25,16 @@ from foldwise.ml.jobs.applying import (
     predict_rows,
     renamed,
 )
-from foldwise.ml.jobs.compare import TIMED_ROWS, distinct_names
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.jobs.plan import Advance, Plan, Sources, StoredModel
-from foldwise.ml.jobs.ranking import measures, rank, ranked_outcome
+from foldwise.ml.jobs.ranking import (
+    TIMED_ROWS,
+    distinct_names,
+    measures,
+    rank,
+    ranked_outcome,
+    time_predicting,
+)
 from foldwise.ml.model import Model
 from foldwise.ml.preparation.survey import survey
 from foldwise.ml.preparation.table import StoredTable
@@ -190,9 +195,5 @@ def _differences(
 
 
 def _predict_seconds(model: Model, table: StoredTable) -> float:
-    """It has predicted before, so nothing is left to compile."""
     values, _ = model.reader.read(table.read(model.reader.names, 0, TIMED_ROWS))
-    values = values.take(np.arange(TIMED_ROWS), axis=0, mode="wrap")
-    started = time.perf_counter()
-    model.predict_values(values)
-    return time.perf_counter() - started
+    return time_predicting(model.predict_values, values)
