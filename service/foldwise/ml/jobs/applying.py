@@ -14,7 +14,7 @@ from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.decision import Decision
 from foldwise.ml.evaluation.metrics import OF_COSTS
 from foldwise.ml.evaluation.other_dataset import was_misread
-from foldwise.ml.jobs.choices import IMBALANCED_BELOW
+from foldwise.ml.jobs.choices import accuracy_for
 from foldwise.ml.jobs.plan import Advance, StoredModel
 from foldwise.ml.model import Model
 from foldwise.ml.preparation.survey import CELLS_AT_ONCE, survey
@@ -88,8 +88,7 @@ def choose_metric(
         return shared
     if decision.costs is not None:
         return "expected_cost"
-    is_rare = len(counts) == 2 and counts.min() < IMBALANCED_BELOW * counts.sum()
-    return "balanced_accuracy" if is_rare else "accuracy"
+    return accuracy_for(counts)
 
 
 def predict_rows(

@@ -109,8 +109,13 @@ def choose_metric(request: Experiment, target: Target, candidates: Sequence[Para
         return "expected_cost"
     if request.class_weight is not None or request.threshold == "tune" or has_priors(candidates):
         return "balanced_accuracy"
-    is_rare = target.counts.min() < IMBALANCED_BELOW * len(target.rows)
-    return "balanced_accuracy" if len(target.classes) == 2 and is_rare else "accuracy"
+    return accuracy_for(target.counts)
+
+
+def accuracy_for(class_counts: Integers) -> MetricName:
+    """Balanced, if one of two classes is rare."""
+    is_rare = len(class_counts) == 2 and class_counts.min() < IMBALANCED_BELOW * class_counts.sum()
+    return "balanced_accuracy" if is_rare else "accuracy"
 
 
 def has_priors(candidates: Sequence[Params]) -> bool:
