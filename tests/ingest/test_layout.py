@@ -131,6 +131,7 @@ def test_quotes_inside_a_cell(cell: str, expected: str) -> None:
         (",y\n0,x\n1,z\n", ["column_1", "y"]),
         ("# a,b,y\n" + ROWS, ["# a", "b", "y"]),
         ("x^2,y\n1,a\n2,b\n", ["x^2", "y"]),
+        ("x\u06a9,y\n1,a\n2,b\n", ["x\u06a9", "y"]),  # Its bytes start like zlib's too.
         ("PAR1,y\n1,a\n2,b\n", ["PAR1", "y"]),
         ("[a],[y]\n1,a\n2,b\n", ["[a]", "[y]"]),
         ("*,^a$,y\n" + ROWS, ["*", "^a$", "y"]),

@@ -41,8 +41,8 @@ def survey(path: Path, dialect: Dialect, skip_lines: int, width: int) -> Shape |
     in_quotes = False
     block = b""
     with path.open("rb") as stream:
-        # Polars takes these two bytes for the start of a zlib stream.
-        if stream.read(2) in (b"x^", b"x\x01"):
+        # Polars takes any of these for the start of a zlib stream.
+        if stream.read(2) in (b"x\x01", b"x^", b"x\x9c", b"x\xda"):
             return None
         stream.seek(0)
         if stream.read(3) != codecs.BOM_UTF8:
