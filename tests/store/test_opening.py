@@ -53,9 +53,28 @@ def test_a_migration_waits_for_one_that_is_under_way(on_postgresql):
     assert count(url, "alembic_version") == 1
 
 
+def test_statements_see_what_is_committed_whatever_the_servers_default(postgres):
+    url = postgres.new_database()
+    with connected(url) as connection:
+        name = connection.scalar(text("SELECT current_database()"))
+        setting = "default_transaction_isolation = serializable"
+        connection.execute(text(f'ALTER DATABASE "{name}" SET {setting}'))
+    with open_database(url) as database:
+        for begin in (database.peek, database.read, database.write):
+            with begin() as connection:
+                assert connection.scalar(text("SHOW transaction_isolation")) == "read committed"
+
+
+def test_no_statement_stays_prepared_where_a_pooler_would_lose_it(postgres):
+    with open_database(postgres.new_database()) as database, database.write() as connection:
+        prepared = text("SELECT count(*) FROM pg_prepared_statements")
+        assert {connection.scalar(prepared) for _ in range(10)} == {0}
+
+
 def test_a_sqlite_file_is_durable_and_private(tmp_path):
     path = tmp_path / "new folder" / "foldwise.db"
     expected = {"journal_mode": "wal", "synchronous": 2, "foreign_keys": 1, "auto_vacuum": 2}
+    expected["fullfsync"] = 1
     with open_database(f"sqlite:///{path}") as database, database.read() as connection:
         assert {name: connection.scalar(text(f"PRAGMA {name}")) for name in expected} == expected
     assert sys.platform == "win32" or path.stat().st_mode & 0o077 == 0

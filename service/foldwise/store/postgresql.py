@@ -34,7 +34,15 @@ class Postgresql(Database):
     def __init__(self, url: URL, stall_seconds: float) -> None:
         query = {"connect_timeout": "5", **url.query, "client_encoding": "utf8"}
         url = url.set(drivername="postgresql+psycopg", query=query)
-        options = {"max_overflow": 0, "pool_pre_ping": True, "hide_parameters": True}
+        options = {
+            "max_overflow": 0,
+            "pool_pre_ping": True,
+            "hide_parameters": True,
+            # Guarded updates and checks under a lock rest on it, and a server may have another.
+            "isolation_level": "READ COMMITTED",
+            # A pooler may give the next transaction a session that lacks a prepared statement.
+            "connect_args": {"prepare_threshold": None},
+        }
         engine = create_engine(url, pool_size=_QUERIES_AT_ONCE, pool_timeout=60, **options)
         aside = create_engine(url, pool_size=1, **options)
         super().__init__(engine, aside)

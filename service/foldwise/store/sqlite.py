@@ -169,4 +169,5 @@ def _configure(connection: sqlite3.Connection, _record: object) -> None:
     connection.executescript(
         "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = FAST;"
         f"PRAGMA journal_size_limit = {LOG_BYTES};"
+        "PRAGMA fullfsync = ON;"  # On macOS, a plain fsync leaves a commit in the drive's cache.
     )
