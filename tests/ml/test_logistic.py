@@ -38,10 +38,13 @@ def assert_like_scikit_learn(train, strength=1.0, l1_ratio=0.0):
     values = train.features.values[train.rows]
     points = fitted.vectoriser.apply(values).dense()
     solver = "saga" if l1_ratio else "newton-cg"
-    has_alpha = "alpha" in LogisticRegression().get_params()  # From scikit-learn 1.10.
-    penalty = {"alpha": 1 / strength} if has_alpha else {"C": strength}
     oracle = LogisticRegression(
-        **penalty, l1_ratio=l1_ratio, solver=solver, tol=1e-7, max_iter=10_000, random_state=0
+        alpha=1 / strength,
+        l1_ratio=l1_ratio,
+        solver=solver,
+        tol=1e-7,
+        max_iter=10_000,
+        random_state=0,
     ).fit(points, train.labels, train.row_weights)
     assert_allclose(fitted.predict(values), oracle.predict_proba(points), atol=3e-3)
     assert train.notes.findings() == []

@@ -27,7 +27,9 @@ class Runner:
         self._threads = Threads(n_threads)
         self._lock = threading.Lock()
         load_compiler()
-        threadpool_limits(1)  # Folds fill the cores already.
+        # Folds fill the cores already. This reaches only loaded libraries, so it comes after the
+        # compiler, which loads SciPy's own BLAS.
+        threadpool_limits(1)
 
     def run(self, task: Task | Visit) -> None:
         if isinstance(task, Task):
