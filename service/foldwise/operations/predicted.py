@@ -8,17 +8,10 @@ from sqlalchemy import Connection
 from foldwise.contract.base import Label
 from foldwise.contract.evaluation import Bootstrap
 from foldwise.contract.jobs import JobRequest
-from foldwise.contract.results import (
-    BatchReport,
-    Failure,
-    Metrics,
-)
+from foldwise.contract.results import BatchReport, Failure, Metrics
 from foldwise.errors import Conflict, InvalidInput
 from foldwise.ml.evaluation.predictions import OutOfFold
-from foldwise.operations.finished import (
-    find_succeeded,
-    require_document,
-)
+from foldwise.operations.finished import find_succeeded, require_document
 from foldwise.operations.jobs import stored_request
 from foldwise.operations.service import Service
 from foldwise.store import blobs

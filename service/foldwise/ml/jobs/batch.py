@@ -11,7 +11,6 @@ from foldwise.errors import quoted
 from foldwise.ml.compiled.layout import Floats, Integers
 from foldwise.ml.evaluation.predictions import NO_CLASS, NO_FOLD, OutOfFold
 from foldwise.ml.evaluation.report import per_class, summarise
-from foldwise.ml.evaluation.unseen_rows import UnseenRows, find_unseen_rows, score_unseen
 from foldwise.ml.findings.applied import unusual_cells
 from foldwise.ml.jobs.applying import (
     check_dataset,
@@ -23,6 +22,7 @@ from foldwise.ml.jobs.applying import (
 from foldwise.ml.jobs.choices import choose_id_column
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.jobs.plan import Advance, Plan, Sources
+from foldwise.ml.jobs.unseen_rows import UnseenRows, find_unseen_rows, score_unseen
 from foldwise.ml.learners import LEARNERS
 from foldwise.ml.model import Model
 from foldwise.ml.preparation.survey import survey

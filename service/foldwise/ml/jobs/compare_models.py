@@ -16,7 +16,6 @@ from foldwise.ml.evaluation.classes import all_classes, costs_in, places_in
 from foldwise.ml.evaluation.comparison import compare_pairs
 from foldwise.ml.evaluation.metrics import compute_metrics
 from foldwise.ml.evaluation.scorecard import score_constant
-from foldwise.ml.evaluation.unseen_rows import UnseenRows, find_unseen_rows, score_unseen
 from foldwise.ml.findings import applied as findings
 from foldwise.ml.jobs.applying import (
     check_dataset,
@@ -35,6 +34,7 @@ from foldwise.ml.jobs.ranking import (
     ranked_outcome,
     time_predicting,
 )
+from foldwise.ml.jobs.unseen_rows import UnseenRows, find_unseen_rows, score_unseen
 from foldwise.ml.model import Model
 from foldwise.ml.preparation.survey import survey
 from foldwise.ml.preparation.table import StoredTable
