@@ -72,6 +72,6 @@ class Assessment:
         problem, gathered = self.problem, self._gathered
         if not problem.leaves_one_out:
             return [self._results[index] for index in range(len(problem.splits))]
-        scored = by_final_model or Tested._make(array[:0] for array in gathered)
+        scored = by_final_model or gathered.part(slice(0))
         cards = score(gathered, problem.decision), score(scored, problem.decision)
         return [FoldResult(*cards, problem.target.counts, tested=gathered)]

@@ -18,7 +18,7 @@ class Fold:
         self.index, self._labels = index, problem.labels
         split = problem.splits[index]
         self.train = problem.training_sample(split)
-        self.is_final = len(problem.labels) > problem.n_trainable
+        self.is_final = problem.has_test_set
         """Whether it trains on every row, so that its model is the job's final one."""
         self.seed = derive_seed(request.seed, *([FINAL] if self.is_final else [FOLD, index]))
         self._n_test = len(split.test)
@@ -35,10 +35,11 @@ class Fold:
 
     def answers(self, probabilities: Floats, decision: Decision) -> tuple[Tested, Tested, Tested]:
         """From the probabilities of `values`: the test rows, the scored ones, and those drawn."""
-        whole = self._rows, self._labels[self._rows], decision.decide(probabilities), probabilities
+        actual, predicted = self._labels[self._rows], decision.decide(probabilities)
+        whole = Tested(self._rows, actual, predicted, probabilities)
         first, second = self._n_test, self._n_test + self._n_scored
         parts = slice(first), slice(first, second), slice(second, None)
-        test, scored, drawn = (Tested._make(array[part] for array in whole) for part in parts)
+        test, scored, drawn = map(whole.part, parts)
         return test, scored, drawn
 
 

@@ -47,6 +47,10 @@ class Problem:
         return len(self.target.rows)
 
     @property
+    def has_test_set(self) -> bool:
+        return len(self.labels) > self.n_trainable
+
+    @property
     def leaves_one_out(self) -> bool:
         return isinstance(self.method, LeaveOneOut)
 

@@ -36,6 +36,9 @@ class Tested(NamedTuple):
     predicted: Integers
     probabilities: Floats  # (rows, classes)
 
+    def part(self, places: slice) -> Tested:
+        return Tested._make(array[places] for array in self)
+
 
 def score(tested: Tested, decision: Decision, with_areas: bool = True) -> Scorecard:
     """The areas take most of the time, and are NaN unless asked for."""

@@ -14,7 +14,7 @@ from foldwise.ml.compiled.layout import Integers
 from foldwise.ml.findings import table as findings
 from foldwise.ml.learners.base import Params, Shape
 from foldwise.ml.learners.priors import priors_of
-from foldwise.ml.preparation.inputs import DATE_PARTS
+from foldwise.ml.preparation.inputs import DATE_PARTS, read_inputs
 from foldwise.ml.preparation.table import StoredTable
 from foldwise.ml.preparation.target import Target, read_target
 
@@ -29,6 +29,14 @@ def require_columns(request: LearningJob, table: StoredTable, tested: StoredTabl
     table.require("types", request.types)
     tested.require("id_column", [request.id_column])
     tested.require("keep_columns", request.keep_columns)
+
+
+def check_types(
+    request: LearningJob, table: StoredTable, features: Sequence[str], rows: Integers
+) -> None:
+    """Refuse a feature whose cells cannot be read as the type that `types` gives it."""
+    retyped = [name for name in features if name in request.types]
+    read_inputs(table, table.read(retyped), retyped, request.types, rows)
 
 
 def shape_of(request: LearningJob, table: StoredTable, class_counts: Integers) -> Shape:

@@ -34,8 +34,7 @@ def plan_mapping[Job: MappingJob](
         target = choices.choose_target(named, table, limits)
         reserved = {request.target: "the target"}
     features, found = choices.choose_features(request, table, reserved)
-    retyped = [name for name in features if name in request.types]
-    read_inputs(table, table.read(retyped), retyped, request.types, np.arange(table.n_rows))
+    choices.check_types(request, table, features, np.arange(table.n_rows))
     filled = {"features": features, "id_column": choices.choose_id_column(request, table, table)}
     return request.model_copy(update=filled), target, found
 

@@ -18,7 +18,6 @@ from foldwise.ml.jobs.projecting import fill_projection
 from foldwise.ml.learners import LEARNERS, choose_learner
 from foldwise.ml.learners.base import Params, Shape
 from foldwise.ml.learners.grid import count_candidates, expand_grid, fill_grid, refuse_idle_params
-from foldwise.ml.preparation.inputs import read_inputs
 from foldwise.ml.preparation.table import StoredTable
 from foldwise.ml.preparation.target import Target
 from foldwise.ml.seeds import CANDIDATES, derive_seed
@@ -52,8 +51,7 @@ def plan_experiment[Job: Experiment](
     request = request.model_copy(update=filled)
     found = [*_about_unlabelled(target, table, "dataset"), *about_positive, *about_features]
 
-    retyped = [name for name in features if name in request.types]
-    read_inputs(table, table.read(retyped), retyped, request.types, target.rows)
+    choices.check_types(request, table, features, target.rows)
     n_tested = None
     if test_set:
         tested = check_test_set(request, table, test_set, target)

@@ -70,10 +70,9 @@ class Training:
 
     def run(self, *beside: Callable[[], None]) -> Result:
         problem, recipe = self._problem, self._recipe
-        has_test_set = len(problem.labels) > problem.n_trainable
         folds = self._folds_to_fit()
         tasks: list[FoldTask[Fit]] = [
-            *([] if has_test_set else [partial(fit_final, self._request, recipe)]),
+            *([] if problem.has_test_set else [partial(fit_final, self._request, recipe)]),
             *(partial(fit_fold, self._request, recipe, index) for index in folds),
         ]
         self._crew(self._bench, tasks, self._take, beside)

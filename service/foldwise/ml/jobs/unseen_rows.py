@@ -146,8 +146,7 @@ def score_unseen(
         shown=[],
     )
     tested = Tested(rows, target.labels, predicted, probabilities)
-    no_rows = Tested._make(array[:0] for array in tested)
-    cards = score(tested, decision), score(no_rows, decision)
+    cards = score(tested, decision), score(tested.part(slice(0)), decision)
     return FoldTable(
         problem, [FoldResult(*cards, target.counts, tested=tested)], model_is_given=True
     )
