@@ -17,7 +17,7 @@ from foldwise.ml.evaluation.comparison import compare_pairs
 from foldwise.ml.evaluation.problem import Problem
 from foldwise.ml.findings.data import about_data
 from foldwise.ml.findings.scores import about_baseline
-from foldwise.ml.jobs.crew import Bench, Crew, local_crew
+from foldwise.ml.jobs.crew import Bench, Crew
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.jobs.plan import Advance, Plan, Sources
 from foldwise.ml.jobs.planning import plan_experiment
@@ -49,11 +49,7 @@ def plan_comparison(request: CompareJob, sources: Sources, limits: Limits) -> Pl
 
 
 def run_comparison(
-    request: CompareJob,
-    sources: Sources,
-    threads: Threads,
-    advance: Advance,
-    crew: Crew = local_crew,
+    request: CompareJob, sources: Sources, threads: Threads, advance: Advance, crew: Crew
 ) -> Outcome:
     bench = Bench(request, sources, threads, advance)
     problem = bench.problem

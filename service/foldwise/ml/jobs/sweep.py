@@ -20,7 +20,7 @@ from foldwise.ml.evaluation.scorecard import Tested
 from foldwise.ml.findings.data import about_data
 from foldwise.ml.findings.grid import about_grid
 from foldwise.ml.findings.scores import about_baseline
-from foldwise.ml.jobs.crew import Bench, Crew, local_crew
+from foldwise.ml.jobs.crew import Bench, Crew
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.jobs.plan import Advance, Plan, Sources
 from foldwise.ml.jobs.planning import plan_experiment
@@ -62,7 +62,7 @@ def plan_sweep(request: SweepJob, sources: Sources, limits: Limits) -> Plan:
 
 
 def run_sweep(
-    request: SweepJob, sources: Sources, threads: Threads, advance: Advance, crew: Crew = local_crew
+    request: SweepJob, sources: Sources, threads: Threads, advance: Advance, crew: Crew
 ) -> Outcome:
     bench = Bench(request, sources, threads, advance)
     problem = bench.problem

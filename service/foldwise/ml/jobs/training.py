@@ -16,7 +16,7 @@ from foldwise.ml.evaluation.report import summarise
 from foldwise.ml.findings.data import about_data
 from foldwise.ml.findings.grid import about_grid
 from foldwise.ml.findings.scores import about_scores
-from foldwise.ml.jobs.crew import Bench, Crew, FoldTask, local_crew
+from foldwise.ml.jobs.crew import Bench, Crew, FoldTask
 from foldwise.ml.jobs.fits import Final, Fit, fit_final, fit_fold
 from foldwise.ml.jobs.outcome import Outcome
 from foldwise.ml.jobs.plan import Advance, Plan, Sources
@@ -36,7 +36,7 @@ def plan_training(request: TrainJob, sources: Sources, limits: Limits) -> Plan:
 
 
 def run_training(
-    request: TrainJob, sources: Sources, threads: Threads, advance: Advance, crew: Crew = local_crew
+    request: TrainJob, sources: Sources, threads: Threads, advance: Advance, crew: Crew
 ) -> Outcome:
     bench = Bench(request, sources, threads, advance)
     # The look at the data comes last, to a thread that the folds have left idle.
