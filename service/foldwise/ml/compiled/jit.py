@@ -6,9 +6,10 @@ reference counting, which would otherwise cost more than the work on a small tre
 
 import functools
 import hashlib
+import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, cast
 
@@ -41,11 +42,15 @@ def sources(home: Path) -> list[Path]:
 
 @functools.cache
 def _cache_folder(home: Path) -> str:
+    """Empty if it cannot be written. Numba would fall back on a folder that can go stale."""
     # Numba notices an edit to a kernel's own file only. So the folder is named for all the files
     # that a kernel may call into.
     digest = hashlib.sha256(b"".join(path.read_bytes() for path in sources(home))).hexdigest()
     root = numba.config.CACHE_DIR or platformdirs.user_cache_path("foldwise", appauthor=False)
-    return str(Path(root, digest[:16]))
+    folder = Path(root, digest[:16])
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return str(folder) if os.access(folder, os.W_OK) else ""
 
 
 def kernel[**Arguments, Result](
@@ -54,9 +59,9 @@ def kernel[**Arguments, Result](
     """Compile a function that Python calls. It runs without the GIL."""
     # Numba reads the folder here. It is put back, as a model may be loaded in any program.
     theirs = numba.config.CACHE_DIR
-    numba.config.CACHE_DIR = _cache_folder(Path(function.__code__.co_filename).parent)
+    numba.config.CACHE_DIR = folder = _cache_folder(Path(function.__code__.co_filename).parent)
     try:
-        compiled = numba.njit(function, cache=True, nogil=True, **_OPTIONS)
+        compiled = numba.njit(function, cache=bool(folder), nogil=True, **_OPTIONS)
     finally:
         numba.config.CACHE_DIR = theirs
     return cast(Callable[Arguments, Result], compiled)
