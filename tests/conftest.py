@@ -47,7 +47,7 @@ def new_database(request, tmp_path_factory):
 def server(new_database, tmp_path_factory):
     """A service with the default settings, which all tests share."""
     with Processes(tmp_path_factory.mktemp("server"), new_database()) as processes:
-        yield processes.serve(spare_children=1)
+        yield processes.serve(spare_children=1, threads=2)
 
 
 @pytest.fixture(scope="session")

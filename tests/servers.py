@@ -21,10 +21,10 @@ FOLDWISE = shutil.which("foldwise", path=sysconfig.get_path("scripts"))
 
 def eventually(look, what="the condition"):
     """The first true value that `look` gives."""
-    deadline = time.monotonic() + PATIENCE
+    deadline, pause = time.monotonic() + PATIENCE, 0.02
     while not (value := look()):
         assert time.monotonic() < deadline, f"Gave up waiting for {what}."
-        time.sleep(0.02)
+        time.sleep(pause := min(1.2 * pause, 0.1))  # Looking takes cores from what is awaited.
     return value
 
 
@@ -50,6 +50,7 @@ class Process:
             "PYTHONDONTWRITEBYTECODE": "",  # Or each of many processes compiles the package.
             "PYTHONUNBUFFERED": "1",
             "PYTHONUTF8": "1",
+            "FOLDWISE_THREADS": "1",  # Or a job that is only there to be stopped takes every core.
             "FOLDWISE_SPARE_CHILDREN": "0",  # Most live too briefly to use one.
             **{f"FOLDWISE_{name.upper()}": str(value) for name, value in settings.items()},
             **(environment or {}),

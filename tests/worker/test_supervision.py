@@ -59,6 +59,20 @@ def test_a_job_past_its_limit_fails_and_is_not_retried(client, limit, code):
     assert next(iter(limit)) in job["error"]["detail"]
 
 
+def test_the_wait_for_a_child_does_not_count_against_the_time_limit(server, client):
+    quick(client)
+    for child in (children := server.descendants):
+        child.suspend()
+    try:
+        slow = {"evaluation": {"repeats": 1_000}, "time_limit_seconds": 0.01}
+        job = submit(client, "ds_example", "species", **slow)
+        assert current(client, job, wait=0.5)["status"] in ("queued", "running")
+    finally:
+        for child in children:
+            child.resume()
+    assert ended(client, job)["error"]["code"] == "time_limit"
+
+
 def test_a_job_cannot_raise_the_workers_memory_limit(on_sqlite):
     client = on_sqlite.serve(max_job_memory_mb=2).client
     error = ended(client, endless(client, memory_limit_mb=10_000))["error"]

@@ -85,7 +85,7 @@ class Attempt:
         reported_at, reason = now, None
         latest = reported = None
         while not self.interrupted.is_set():
-            is_waiting = latest is not None and latest.stage == WAITING
+            is_waiting = latest is None or latest.stage == WAITING
             if child.pipe.poll(WATCH_SECONDS):
                 message: Update | Outcome | JobError = child.pipe.recv()
                 if not isinstance(message, Update):
@@ -96,7 +96,7 @@ class Attempt:
                     )
                 latest, reason = message, message.reason
             before, now = now, time.monotonic()
-            if not is_waiting:  # An absent cluster is not the job's fault.
+            if not is_waiting:  # A new child's start, or an absent cluster, is not the job's fault.
                 seconds += now - before
             too_long = past_time(seconds, task.request.time_limit_seconds)
             if broken := too_long or past_memory(child.memory_mb, allowed_mb):
