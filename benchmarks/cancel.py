@@ -42,9 +42,12 @@ def time_cancels(service: Service, parent: psutil.Process, table: Path, n: int) 
 def _await_fitter(service: Service, path: str, parent: psutil.Process) -> psutil.Process:
     """The only child that still computes, once the spares have done importing."""
     while True:
-        before = {child: child.cpu_times().user for child in parent.children()}
-        time.sleep(FITTING_SECONDS)
-        busy = [child for child, used in before.items() if child.cpu_times().user > used + 0.05]
+        try:
+            before = {child: child.cpu_times().user for child in parent.children()}
+            time.sleep(FITTING_SECONDS)
+            busy = [child for child, used in before.items() if child.cpu_times().user > used + 0.05]
+        except psutil.NoSuchProcess:  # The one cancelled last.
+            continue
         job = service.call("GET", path)
         if job["status"] not in ("queued", "running"):
             raise RuntimeError(job)

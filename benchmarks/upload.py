@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 import polars as pl
 
+from benchmarks.data import DataSet
 from benchmarks.measure import Run, duration, heading, row
 from benchmarks.memory import peak_growth
 from benchmarks.service import running_service
@@ -37,7 +38,7 @@ def run(run: Run) -> None:
         (ours, _), (theirs, _) = timings["ours"], timings["pandas"]
         size = path.stat().st_size
         time_cell = f"{ours / theirs:.2f}"
-        memory = _peak_growth(path, run.data["iris"].path) / size if size > 10**6 else None
+        memory = _peak_growth(path, run.data["iris"]) / size if size > 10**6 else None
         memory_cell = "" if memory is None else f"{memory:.1f}"
         if title == "`adult` x 20":
             time_cell += _against(ours / theirs, MOST_TIMES_PANDAS)
@@ -59,8 +60,10 @@ def _narrower(run: Run, name: str, times: int) -> bytes:
     return frame[:, -frame.width // times :].write_csv().encode()
 
 
-def _peak_growth(path: Path, warming: Path) -> int:
+def _peak_growth(path: Path, warming: DataSet) -> int:
     """Of resident memory, in a new service: one that has freed some would hide it."""
-    with running_service() as service:
-        service.upload(warming)
+    with running_service(spare_children="0") as service:
+        # The job waits for the child, whose imports would count as growth.
+        request = {"dataset_id": service.upload(warming.path)["id"], "target": warming.target}
+        service.run_job(request | {"learner": {"name": "majority"}})
         return peak_growth(partial(service.upload, path), service.pid, every=0.002)[1]
