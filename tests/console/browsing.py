@@ -84,3 +84,8 @@ class Visit:
             [int(text.replace(",", "")) for text in row.locator("td span").all_text_contents()]
             for row in self.page.locator(".matrix tbody tr").all()
         ]
+
+
+def sends_rows(request):
+    """The form's predict call. The decision regions make one too, with columns, at any moment."""
+    return request.url.endswith("/predict") and "rows" in request.post_data_json

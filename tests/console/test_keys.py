@@ -5,6 +5,7 @@ from playwright.sync_api import expect
 
 from tests.access.keyholders import Keyholders
 from tests.calls import answer, predict, train, upload
+from tests.console.browsing import sends_rows
 from tests.servers import Processes, eventually
 from tests.tables import mixed_table
 
@@ -96,7 +97,7 @@ def test_a_predictor_opens_a_model_by_name_until_its_key_is_revoked(team, acme, 
     visit = signed_in(client)
     visit.field("Model id or alias").fill("live")
     visit.press("Open")
-    with visit.page.expect_request("**/predict") as sent:
+    with visit.page.expect_request(sends_rows) as sent:
         visit.press("Predict")
     expected = predict(acme.client, acme.job, **sent.value.post_data_json)["predictions"]
     expect(visit.page.locator("output")).to_have_text(expected)

@@ -1,6 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.calls import train, upload
+from tests.console.browsing import sends_rows
 
 UNSCORED = {"method": "none"}
 _REGIONS = "plot => { const [{ x, y, hovertext }] = plot.data; return [x, y, hovertext]; }"
@@ -32,7 +33,7 @@ def test_a_typed_point_is_a_decimal_point_even_if_the_file_had_commas(service, v
     visit.field("shop").select_option("(missing)")
     for typed, label in [("2.125", "low"), ("30,5", "high")]:
         visit.field("price").fill(typed)
-        with visit.page.expect_request("**/predict") as sent:
+        with visit.page.expect_request(sends_rows) as sent:
             visit.press("Predict")
         expect(visit.page.locator("output")).to_have_text(label)
         assert sent.value.post_data_json["rows"][0]["shop"] is None

@@ -5,6 +5,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.calls import answer, train, upload
+from tests.console.browsing import sends_rows
 from tests.servers import PATIENCE
 
 FEATURES = ["<b>x</b>", "__proto__", "a.b[0]", 'a"b', "</script><!--", "=1+1"]
@@ -48,7 +49,7 @@ def test_in_the_console(service, dataset, job, visitor):
         shows(visit, [TARGET])
     visit.open("models", job["model_id"])
     visit.field("__proto__").fill("2.5")
-    with visit.page.expect_request("**/predict") as sent:
+    with visit.page.expect_request(sends_rows) as sent:
         visit.press("Predict")
     assert sent.value.post_data_json["rows"][0]["__proto__"] == 2.5
     visit.press("Explain")
